@@ -1,0 +1,41 @@
+// What a mini-app prints: one flushed JSON line per result, so that a crash keeps what came
+// before. Only the root prints. docs/mini-apps.md describes the lines.
+#pragma once
+
+#include <string>
+
+#include "common/world.hpp"
+
+namespace bench {
+
+class JsonLine {
+ public:
+  explicit JsonLine(const std::string& kind);
+  JsonLine& text(const std::string& key, const std::string& value);
+  JsonLine& number(const std::string& key, double value);
+  // `json` must be valid JSON already.
+  JsonLine& raw(const std::string& key, const std::string& json);
+  std::string str() const { return body_ + "}"; }
+
+ private:
+  std::string body_;
+};
+
+class Output {
+ public:
+  explicit Output(const World& world) : enabled_(world.is_root()) {}
+
+  void line(const std::string& text) const;
+  void label(const std::string& name, const std::string& value) const;
+  void metric(const std::string& name, double value, const std::string& unit,
+              const std::string& scope = "") const;
+  // Passes when `error` is a number of at most `tolerance`. All ranks must give the same values.
+  void check(const std::string& name, double error, double tolerance);
+  bool all_checks_passed() const { return passed_; }
+
+ private:
+  bool enabled_;
+  bool passed_ = true;
+};
+
+}  // namespace bench

@@ -1,0 +1,44 @@
+// The ranks of a run. Every function that combines values is collective.
+#pragma once
+
+#include <mpi.h>
+
+#include <string>
+#include <vector>
+
+namespace bench {
+
+struct Spread {
+  double min, mean, max;
+};
+
+class World {
+ public:
+  explicit World(MPI_Comm comm);
+  ~World();
+  World(const World&) = delete;
+  World& operator=(const World&) = delete;
+
+  MPI_Comm comm() const { return comm_; }
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  int node_rank() const { return node_rank_; }
+  int node_size() const { return node_size_; }
+  bool is_root() const { return rank_ == 0; }
+
+  void barrier() const;
+  double sum(double value) const;
+  double max(double value) const;
+  double node_sum(double value) const;
+  Spread spread(double value) const;
+  // Every rank's text on the root, in rank order; empty elsewhere.
+  std::vector<std::string> gather(const std::string& text) const;
+  // Throws a Refusal on all ranks if any rank gives a reason.
+  void refuse_if_any(const std::string& reason) const;
+
+ private:
+  MPI_Comm comm_, node_comm_;
+  int rank_, size_, node_rank_, node_size_;
+};
+
+}  // namespace bench

@@ -1,0 +1,12 @@
+set(lbm_precisions fp64 fp32 fp16s fp16c)
+if(NOT PRECISION IN_LIST lbm_precisions)
+  message(STATUS "lbm has no precision ${PRECISION}, and is left out")
+  return()
+endif()
+
+add_executable(lbm main.cpp)
+target_link_libraries(lbm PRIVATE common)
+target_compile_definitions(lbm PRIVATE LBM_PRECISION=${PRECISION})
+if(BACKEND STREQUAL "cuda")
+  target_sources(lbm PRIVATE cuda_lattice.cu)
+endif()

@@ -1,0 +1,58 @@
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include "common/decomposition.hpp"
+#include "common/memory.hpp"
+#include "tests/testing.hpp"
+
+using namespace bench;
+
+TEST(ranks_tile_the_box_and_agree_on_their_neighbours) {
+  const Index3 cells{37, 20, 53};
+  for (int ranks = 1; ranks <= 36; ++ranks) {
+    Index covered = 0;
+    for (int rank = 0; rank < ranks; ++rank) {
+      const Decomposition mine(cells, ranks, rank, "auto");
+      covered += volume(mine.extent);
+      for (int axis = 0; axis < 3; ++axis) {
+        const Decomposition next(cells, ranks, mine.above[axis], "auto");
+        EXPECT(next.below[axis] == rank, ranks, rank, axis);
+        EXPECT(next.origin[axis] == (mine.origin[axis] + mine.extent[axis]) % cells[axis], ranks);
+      }
+    }
+    EXPECT(covered == volume(cells), ranks);
+  }
+}
+
+TEST(many_ranks_split_all_three_axes) {
+  const Decomposition decomposition({2048, 2048, 2048}, 4096, 0, "auto");
+  for (int axis = 0; axis < 3; ++axis) EXPECT(decomposition.is_split(axis), axis);
+}
+
+TEST(stacked_cubes_keep_the_work_per_copy) {
+  EXPECT((stack_cubes(10, 8) == Index3{20, 20, 20}), "8 copies");
+  EXPECT((stack_cubes(10, 12) == Index3{20, 20, 30}), "12 copies");
+  EXPECT((stack_cubes(10, 7) == Index3{10, 10, 70}), "7 copies");
+}
+
+TEST(a_parent_control_group_limits_the_memory) {
+  namespace fs = std::filesystem;
+  const fs::path root = fs::temp_directory_path() / ("cgroup-test-" + std::to_string(getpid()));
+  const auto write = [&](const std::string& name, const std::string& text) {
+    fs::create_directories((root / name).parent_path());
+    std::ofstream(root / name) << text;
+  };
+  write("proc/meminfo", "MemTotal: 9000 kB\nMemAvailable:    8000 kB\n");
+  const double node = available_bytes(root);
+  write("proc/self/cgroup", "0::/job/step\n");
+  write("sys/fs/cgroup/job/step/memory.max", "max\n");
+  write("sys/fs/cgroup/job/memory.max", "4096\n");
+  const double version_2 = available_bytes(root);
+  write("proc/self/cgroup", "5:cpu:/job\n4:memory:/job\n");
+  write("sys/fs/cgroup/memory/job/memory.limit_in_bytes", "2048\n");
+  const double version_1 = available_bytes(root);
+  fs::remove_all(root);
+  EXPECT(node == 8000 * 1024 && version_2 == 4096 && version_1 == 2048, node, version_2, version_1);
+}
