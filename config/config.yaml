@@ -1,0 +1,27 @@
+# The default campaign. It fits itself to the machine; README.md here describes every key.
+campaign: default
+site: local
+repeats: 5
+time_limit: 10m
+
+benchmarks:
+  # The whole machine in every precision, on a lattice well past the last cache.
+  - app: lbm
+    precision: [fp64, fp32, fp16s, fp16c]
+    params: {size: {cache: 4x}, steps: 40}
+
+  # Strong scaling over threads.
+  - app: lbm
+    precision: fp32
+    ranks_per_node: 1
+    threads: doubling
+    params: {size: 160, steps: 40}
+
+  # Weak scaling over ranks.
+  - app: lbm
+    precision: fp32
+    scaling: weak
+    weak_per: rank
+    ranks_per_node: doubling
+    threads: 1
+    params: {size: 128, steps: 40}

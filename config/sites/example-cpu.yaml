@@ -1,0 +1,27 @@
+# A CPU cluster. `benchsweep site detect` drafts such a file for yours.
+scheduler: slurm
+account: my-project
+max_queued_jobs: 50 # Keep within the submit limit of your QOS.
+partitions: # The first is the default.
+  standard:
+    cores_per_node: 128 # Physical cores.
+    memory: 240G # Asked of SLURM, and what `size: {memory: 90%}` refers to.
+    cache: 512M # All last-level caches of a node, for `size: {cache: 4x}`.
+    time_limit: 12h # The longest job. SLURM's own limit holds too.
+    # qos: normal
+    # constraint: milan
+    # reservation: acceptance
+    # exclude: n[017,102]
+    # sbatch: [--switches=1]
+toolchains: # The first is the default.
+  gcc:
+    modules: [gcc/13, openmpi/5]
+    cxx: mpicxx
+    flags: -O3 -march=native
+    launcher: srun --mpi=pmix
+  intel:
+    modules: [intel/2025, impi/2025]
+    cxx: mpiicpx
+    flags: -O3 -xHost -fp-model=precise
+    launcher: mpirun
+    env: {I_MPI_FABRICS: "shm:ofi"}

@@ -1,0 +1,19 @@
+description: lbmpy from PyPI on the work of lbm, with its periodic copies
+build:
+  # lbmpy 2.1 needs Python 3.12. A toolchain's env can name one as LBMPY_PYTHON.
+  - '"${LBMPY_PYTHON:-$BENCHSWEEP_PYTHON}" -m venv env'
+  - env/bin/python -m pip install -r requirements.txt
+run: >-
+  env/bin/python run_lbmpy.py --size {size} --steps {steps} --precision {precision} --simd {simd}
+precisions: [fp32, fp64]
+parallel: openmp
+params:
+  size: {default: 192, min: 16, help: cells along an edge of the cube}
+  steps: {default: 50, min: 1, help: timed steps}
+  simd: {default: intrinsics, choices: [intrinsics, compiler], help: who vectorises the kernel}
+parser: benchsweep
+headline: mlups
+metrics:
+  mlups: {title: Speed, unit: MLUP/s, better: higher}
+  kernel_mlups: {title: Kernel alone, unit: MLUP/s, better: higher}
+  error: {title: Error, better: lower}

@@ -1,0 +1,1 @@
+"""Statuses, statistics and tables, all derived from the store."""

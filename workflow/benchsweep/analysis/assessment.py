@@ -1,0 +1,72 @@
+"""All that is derived from one campaign, and the verdict on it."""
+
+from dataclasses import dataclass
+
+from benchsweep.analysis import findings
+from benchsweep.analysis.findings import Finding
+from benchsweep.analysis.results import Results
+from benchsweep.analysis.scaling import Series, find_series
+from benchsweep.analysis.screening import Ranking, rank_nodes
+from benchsweep.analysis.status import Status
+from benchsweep.analysis.summary import Pool, pool_runs
+from benchsweep.common.text import count
+
+_UNTESTED = (Status.SKIPPED, Status.PENDING, Status.REJECTED, Status.CANCELLED)
+
+
+@dataclass(frozen=True)
+class Assessment:
+    results: Results
+    pools: list[Pool]
+    series: list[Series]
+    rankings: list[Ranking]
+    findings: list[Finding]
+    hosts: dict[str, str]  # each screened node: ok, slow, untested or failed
+
+    @property
+    def failed_hosts(self) -> list[str]:
+        return [host for host, verdict in self.hosts.items() if verdict != "ok"]
+
+    @property
+    def passed(self) -> bool:
+        return list(self.results.tally) == [Status.OK] and not self.failed_hosts
+
+    @property
+    def verdict(self) -> str:
+        tally, runs = self.results.tally, len(self.results.current)
+        if self.passed:
+            return f"All {runs:,} runs are ok." if runs > 1 else "The one run is ok."
+        text = ", ".join(f"{number:,} {status}" for status, number in tally.items())
+        slow = list(self.hosts.values()).count("slow")
+        return f"{count(runs, 'run')}: {text or 'none'}" + (
+            f"; {count(slow, 'slow node')}." if slow else "."
+        )
+
+
+def _host_verdicts(results: Results, rankings: list[Ranking]) -> dict[str, str]:
+    """The worst that is known of each node."""
+    order = ["ok", "untested", "slow", "failed"]
+    marks = [(s.pool.case, "slow") for ranking in rankings for s in ranking.standings if s.is_slow]
+    for run in results.current:
+        untested = run.status in _UNTESTED or run.cause.startswith("build failed")
+        marks.append(
+            (run.case, "ok" if run.status is Status.OK else "untested" if untested else "failed")
+        )
+    verdicts: dict[str, str] = {}
+    for case, mark in marks:
+        for host in case.screened:
+            verdicts[host] = max(verdicts.get(host, mark), mark, key=order.index)
+    return dict(sorted(verdicts.items()))
+
+
+def assess(results: Results) -> Assessment:
+    pools = pool_runs(results)
+    rankings = rank_nodes(pools)
+    found = [
+        *findings.damaged_files(results),
+        *findings.slow_nodes(rankings),
+        *findings.several_builds(pools),
+        *findings.oversubscribed(pools),
+    ]
+    series = list(find_series(pools))
+    return Assessment(results, pools, series, rankings, found, _host_verdicts(results, rankings))

@@ -1,0 +1,18 @@
+"""Runs that went wrong, gathered by cause."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from benchsweep.analysis.results import Run
+from benchsweep.analysis.status import Status
+
+
+def group_failures(runs: Iterable[Run]) -> list[list[Run]]:
+    """Causes that differ only in their numbers, such as a process id, are one cause."""
+    groups = defaultdict(list)
+    for run in runs:
+        if run.status not in (Status.OK, Status.PENDING):
+            cause = run.cause if run.case.screened else re.sub(r"[\d.]{3,}", "", run.cause)
+            groups[run.case.app, run.status, cause].append(run)
+    return list(groups.values())

@@ -1,0 +1,55 @@
+"""Whether a run's ranks and threads were where they were asked to be."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from benchsweep.campaign.cases import Shape
+from benchsweep.common.ranges import expand_cpus
+from benchsweep.common.text import count
+from benchsweep.parsers.parsed import Parsed, RankSighting
+
+
+def _wrong_spread(ranks: Sequence[RankSighting], shape: Shape) -> str | None:
+    per_host = Counter(rank.host for rank in ranks)
+    if len(ranks) != shape.ranks:
+        return f"{count(len(ranks), 'rank')} started, not {shape.ranks}"
+    if len(per_host) != shape.nodes:
+        return f"the ranks ran on {count(len(per_host), 'node')}, not {shape.nodes}"
+    for host, number in per_host.items():
+        if number != shape.ranks_per_node:
+            return f"{host} ran {count(number, 'rank')}, not {shape.ranks_per_node}"
+    return None
+
+
+def _shared_cpu(ranks: Sequence[RankSighting], what: str) -> str | None:
+    taken: set[tuple[str, int]] = set()
+    for rank in ranks:
+        for cpu in (cpu for cpus in rank.cpus for cpu in expand_cpus(cpus)):
+            if (rank.host, cpu) in taken:
+                return f"two {what} shared CPU {cpu} of {rank.host}"
+            taken.add((rank.host, cpu))
+    return None
+
+
+def _wrong_binding(parsed: Parsed, shape: Shape) -> str | None:
+    for rank in parsed.launched:
+        if (cpus := len(expand_cpus(rank.cpus[0]))) < shape.threads:
+            return f"a rank on {rank.host} had {count(cpus, 'CPU')} for {shape.threads} threads"
+    return _shared_cpu(parsed.launched, "ranks") or _shared_cpu(parsed.ranks, "threads")
+
+
+def misplacement(parsed: Parsed, shape: Shape, *, pinned: bool) -> str | None:
+    """For a run that has ended in order, so that every rank has had its say."""
+    for rank in parsed.ranks:
+        if rank.of != shape.ranks:
+            return (
+                f"the app saw {count(rank.of or 0, 'rank')}, not {shape.ranks}; the launcher "
+                "does not match the MPI that it was built with"
+            )
+        if len(rank.cpus) != shape.threads:
+            return f"a rank ran {count(len(rank.cpus), 'thread')}, not {shape.threads}"
+    try:
+        spread = _wrong_spread(parsed.ranks or parsed.launched, shape)
+        return spread or (_wrong_binding(parsed, shape) if pinned else None)
+    except ValueError:
+        return "the log gives a damaged CPU list"

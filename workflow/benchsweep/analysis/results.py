@@ -1,0 +1,139 @@
+"""Every run of a stored campaign, read and judged. Nothing here needs pandas."""
+
+import functools
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from benchsweep.analysis.status import Status, judge_ending, judge_run
+from benchsweep.campaign.cases import Case, Reading
+from benchsweep.campaign.identity import digest
+from benchsweep.parsers.parsed import Parsed
+from benchsweep.parsers.run_log import read_log
+from benchsweep.store.attempts import Attempt
+from benchsweep.store.files import DamagedFileError
+from benchsweep.store.folder import Store
+from benchsweep.store.records import Declaration, Outcome, Record, Spec
+
+_BUILD_FACTS = ("binary_sha256", "compiler", "mpi")
+
+
+@dataclass(frozen=True)
+class Run:
+    """One attempt at one repeat of a case."""
+
+    id: str
+    case: Case
+    repeat: int
+    is_current: bool  # The campaign, as last declared, asks for it.
+    status: Status = Status.PENDING
+    cause: str = ""
+    attempt: int | None = None
+    spec: Spec | None = None
+    record: Record | None = None
+    parsed: Parsed = field(default_factory=Parsed)
+    log: Path | None = None  # its own, or that of its failed build
+
+    @property
+    def provenance(self) -> dict[str, str]:
+        return self.spec.provenance if self.spec else {}
+
+    @property
+    def hosts(self) -> list[str]:
+        seen = {rank.host for rank in (*self.parsed.launched, *self.parsed.ranks)}
+        return sorted(seen or self.case.screened or filter(None, [self.provenance.get("host")]))
+
+    @functools.cached_property
+    def build(self) -> str:
+        """Names the binary, its compiler and its MPI. Runs are pooled only where it is the same."""
+        facts = [self.provenance.get(key) for key in _BUILD_FACTS]
+        return digest(facts)[:8] if any(facts) else ""
+
+
+@dataclass(frozen=True)
+class Results:
+    root: Path
+    declaration: Declaration
+    runs: list[Run]  # the last attempt at each
+    superseded: list[Run]  # the attempts before those
+    damage: list[str]  # files that could not be read
+
+    def reading(self, case: Case) -> Reading:
+        return self.declaration.readings.get(case.definition, Reading())
+
+    @property
+    def current(self) -> list[Run]:
+        return [run for run in self.runs if run.is_current]
+
+    @property
+    def tally(self) -> dict[Status, int]:
+        counts = Counter(run.status for run in self.current)
+        return {status: counts[status] for status in Status if counts[status]}
+
+
+class _Reader:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.damage: list[str] = []
+        try:
+            declaration = store.declaration()
+        except DamagedFileError as error:
+            self._note(error)
+            declaration = None
+        self.is_declared = declaration is not None
+        self.declaration = declaration or Declaration(store.root.name, "", "", (), {})
+        self.declared = {
+            case.run_id(repeat): Run(case.run_id(repeat), case, repeat, is_current=True)
+            for case in self.declaration.cases
+            for repeat in range(1, case.repeats + 1)
+        }
+
+    def _note(self, error: DamagedFileError) -> str:
+        self.damage.append(str(error).removeprefix(f"{self.store.root}/"))
+        return self.damage[-1]
+
+    def read(self, run_id: str, attempt: Attempt) -> Run | None:
+        run = self.declared.get(run_id)
+        try:
+            spec = attempt.spec()
+            if spec is None or spec.case is None:
+                raise DamagedFileError(
+                    f"{attempt.folder} lacks the spec of attempt {attempt.number}"
+                )
+            run = run or Run(run_id, spec.case, spec.repeat, is_current=not self.is_declared)
+            run = replace(run, attempt=attempt.number, spec=spec, record=attempt.record())
+            return self._judge(run, spec, attempt)
+        except DamagedFileError as error:
+            cause = self._note(error)
+            return run and replace(
+                run, attempt=attempt.number, status=Status.INCOMPLETE, cause=cause
+            )
+
+    def _judge(self, run: Run, spec: Spec, attempt: Attempt) -> Run:
+        record = run.record
+        if attempt.log.exists():
+            reading = self.declaration.readings.get(run.case.definition, Reading())
+            parsed = read_log(attempt.log, reading, exited=bool(record and record.succeeded))
+            run = replace(run, parsed=parsed, log=attempt.log)
+        if record is None:
+            return replace(run, cause="started, and has not ended")
+        if record.outcome is Outcome.BUILD_FAILED and run.case.build and spec.build_attempt:
+            build = self.store.build(run.case.build, spec.build_attempt)
+            status, cause = judge_ending(build.record() or record, build.log)
+            status = Status.FAILED if status is Status.TIMEOUT else status
+            log = build.log if build.log.exists() else None
+            return replace(run, status=status, cause=f"build failed: {cause}", log=log)
+        status, cause = judge_run(record, attempt.log, run.parsed, run.case, pinned=spec.pinned)
+        return replace(run, status=status, cause=cause)
+
+
+def load_results(store: Store) -> Results:
+    store.require_campaign()
+    reader = _Reader(store)
+    runs, superseded = dict(reader.declared), []
+    for run_id in store.run_ids():
+        attempts = [run for each in store.runs(run_id) if (run := reader.read(run_id, each))]
+        if attempts:
+            runs[run_id] = attempts.pop()
+            superseded += attempts
+    return Results(store.root, reader.declaration, list(runs.values()), superseded, reader.damage)

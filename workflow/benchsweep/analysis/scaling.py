@@ -1,0 +1,77 @@
+"""Speed-up and parallel efficiency, wherever cases differ only in how much they were given."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from benchsweep.analysis.summary import Pool, group_pools
+from benchsweep.campaign.cases import MetricRule, Shape
+
+# What is counted, the axes that may differ, and the count of a shape.
+_DIRECTIONS: list[tuple[str, tuple[str, ...], Callable[[Shape], int]]] = [
+    ("GPUs", ("nodes", "gpus_per_node", "ranks_per_node", "threads"), lambda shape: shape.gpus),
+    ("nodes", ("nodes",), lambda shape: shape.nodes),
+    ("ranks", ("ranks_per_node",), lambda shape: shape.ranks),
+    ("threads", ("threads",), lambda shape: shape.threads),
+]
+_GROWS_WITH = {"node": ("nodes",), "rank": ("nodes", "ranks", "GPUs"), "gpu": ("GPUs",)}
+
+
+@dataclass(frozen=True)
+class Point:
+    pool: Pool
+    resources: int
+    speedup: float
+    efficiency: float
+    efficiency_low: float | None
+    efficiency_high: float | None
+
+
+@dataclass(frozen=True)
+class Series:
+    over: str
+    axes: tuple[str, ...]  # those that change along it
+    mode: str  # strong or weak
+    rule: MetricRule
+    points: list[Point]
+
+
+def _log_reach(pool: Pool, metric: str) -> float | None:
+    estimate = pool.samples[metric, ""].estimate
+    if estimate.low is None or estimate.high is None or estimate.low <= 0:
+        return None
+    return math.log(estimate.high / estimate.low) / 2
+
+
+def _point(
+    pool: Pool, base: Pool, size: Callable[[Shape], int], rule: MetricRule, mode: str
+) -> Point:
+    """A `higher` metric is taken as the rate of the whole run, and a `lower` one as its time."""
+    ratio = pool.median(rule.name) / base.median(rule.name)
+    growth = size(pool.case.shape) / size(base.case.shape)
+    speedup = ratio if rule.better == "higher" else (growth if mode == "weak" else 1) / ratio
+    efficiency = speedup / growth
+    low = high = None
+    own, others = _log_reach(pool, rule.name), _log_reach(base, rule.name)
+    if pool is not base and own is not None and others is not None:
+        factor = math.exp(min(700, math.hypot(own, others)))
+        low, high = efficiency / factor, efficiency * factor
+    return Point(pool, size(pool.case.shape), speedup, efficiency, low, high)
+
+
+def find_series(pools: list[Pool]) -> Iterator[Series]:
+    for over, axes, size in _DIRECTIONS:
+        fitting = [pool for pool in pools if bool(pool.case.shape.gpus) == (over == "GPUs")]
+        for group in group_pools(fitting, axes):
+            group.sort(key=lambda pool: size(pool.case.shape))
+            base = group[0]
+            if len(group) < 2 or len({size(pool.case.shape) for pool in group}) < len(group):
+                continue
+            grows = _GROWS_WITH.get(base.case.weak_per, ())
+            if over == "GPUs" and base.case.weak_per == "node":
+                continue  # The work per GPU would change along the way.
+            mode = "weak" if over in grows else "strong"
+            for rule in (each for each in base.headlines if each.better):
+                if all(pool.sample(rule.name) and pool.median(rule.name) > 0 for pool in group):
+                    points = [_point(pool, base, size, rule, mode) for pool in group]
+                    yield Series(over, axes, mode, rule, points)

@@ -1,0 +1,91 @@
+"""The status of an attempt and its cause, from its record and its log."""
+
+import signal
+from enum import StrEnum
+from pathlib import Path
+
+from benchsweep.analysis.placement import misplacement
+from benchsweep.campaign.cases import Case
+from benchsweep.common.text import duration, figure
+from benchsweep.parsers.parsed import Parsed
+from benchsweep.parsers.run_log import last_lines, likely_cause
+from benchsweep.store.records import Outcome, Record
+
+
+class Status(StrEnum):
+    OK = "ok"
+    FAILED = "failed"
+    INVALID = "invalid"
+    INCOMPLETE = "incomplete"
+    TIMEOUT = "timeout"
+    CANCELLED = "cancelled"
+    NODE_FAIL = "node_fail"
+    REJECTED = "rejected"
+    SKIPPED = "skipped"
+    PENDING = "pending"
+
+
+Judgement = tuple[Status, str]
+
+_SCHEDULER_STATES: dict[str | None, Judgement] = {
+    "TIMEOUT": (Status.TIMEOUT, "SLURM ended the job at its time limit"),
+    "DEADLINE": (Status.TIMEOUT, "SLURM ended the job at its deadline"),
+    "CANCELLED": (Status.CANCELLED, "the job was cancelled"),
+    "PREEMPTED": (Status.CANCELLED, "the job was preempted"),
+    "NODE_FAIL": (Status.NODE_FAIL, "a node of the job failed"),
+    "BOOT_FAIL": (Status.NODE_FAIL, "a node of the job failed to boot"),
+    "OUT_OF_MEMORY": (Status.FAILED, "out of memory"),
+}
+_PLAIN_OUTCOMES: dict[Outcome, Judgement] = {
+    Outcome.LOG_LIMIT: (Status.FAILED, "its log passed the limit of 2 GiB"),
+    Outcome.INTERRUPTED: (Status.CANCELLED, "interrupted; `benchsweep run` takes it up again"),
+    Outcome.CANCELLED: (Status.CANCELLED, "ended by `benchsweep cancel`"),
+    Outcome.CANNOT_START: (Status.FAILED, "could not start:"),
+    Outcome.BUILD_FAILED: (Status.FAILED, "its build failed"),
+    Outcome.REJECTED: (Status.REJECTED, ""),
+    Outcome.UNAVAILABLE: (Status.SKIPPED, "untested:"),
+}
+
+
+def _exit(code: int) -> str:
+    """Shells and launchers report a signal as 128 plus its number."""
+    number = -code if code < 0 else code - 128
+    if number in signal.Signals.__members__.values():
+        return f"killed by {signal.Signals(number).name}"
+    return f"exit status {code}"
+
+
+def judge_ending(record: Record, log: Path) -> Judgement:
+    """How the process of a build or a run ended, whatever it measured."""
+    state = record.scheduler_state
+    if record.succeeded:
+        return Status.OK, ""
+    if record.outcome is Outcome.DEADLINE:
+        return Status.TIMEOUT, f"stopped at its time limit, after {duration(record.elapsed_s or 0)}"
+    if record.outcome is Outcome.EXITED and state not in ("OUT_OF_MEMORY", "NODE_FAIL"):
+        return Status.FAILED, ": ".join(
+            filter(None, [_exit(record.exit_code or 0), likely_cause(log)])
+        )
+    status, cause = _PLAIN_OUTCOMES.get(record.outcome) or _SCHEDULER_STATES.get(
+        state, (Status.FAILED, f"the job ended as {state}")
+    )
+    return status, f"{cause} {record.detail}".strip()
+
+
+def judge_run(record: Record, log: Path, parsed: Parsed, case: Case, *, pinned: bool) -> Judgement:
+    for check in parsed.checks:
+        if not check.passed:
+            error = "no number" if check.error is None else figure(check.error, 3)
+            limit = figure(check.tolerance)
+            return Status.INVALID, f"wrong answer: {check.name} is {error}, and may be {limit}"
+    if not record.succeeded:
+        return judge_ending(record, log)
+    if not log.exists():
+        return Status.INCOMPLETE, "its log is missing"
+    if problem := misplacement(parsed, case.shape, pinned=pinned):
+        return Status.INVALID, f"wrong placement: {problem}"
+    if parsed.gaps:
+        return Status.INCOMPLETE, parsed.gaps[0] if last_lines(log, 1) else "it printed nothing"
+    if not parsed.values:
+        return Status.INCOMPLETE, "the log holds no metric"
+    return Status.OK, ""

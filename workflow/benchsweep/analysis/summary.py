@@ -1,0 +1,83 @@
+"""The ok runs of each case, pooled."""
+
+import functools
+from collections import defaultdict
+from dataclasses import dataclass
+
+from benchsweep.analysis.axes import Axes, axes_of
+from benchsweep.analysis.results import Results, Run
+from benchsweep.analysis.statistics import Estimate, estimate
+from benchsweep.analysis.status import Status
+from benchsweep.campaign.cases import Case, MetricRule, Reading
+from benchsweep.campaign.identity import digest
+
+
+@dataclass(frozen=True)
+class Sample:
+    unit: str
+    values: list[float]
+    estimate: Estimate
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """The repeats of one case with one build."""
+
+    case: Case
+    build: str
+    reading: Reading
+    runs: list[Run]
+    samples: dict[tuple[str, str], Sample]  # by metric and scope
+
+    @functools.cached_property
+    def axes(self) -> Axes:
+        return axes_of(self.case)
+
+    @property
+    def is_current(self) -> bool:
+        return any(run.is_current for run in self.runs)
+
+    @property
+    def headlines(self) -> list[MetricRule]:
+        names = self.reading.headline or [metric for metric, scope in self.samples if not scope]
+        return [self.reading.rule(name) for name in names if (name, "") in self.samples]
+
+    def sample(self, metric: str) -> Sample | None:
+        return self.samples.get((metric, ""))
+
+    def median(self, metric: str) -> float:
+        return self.samples[metric, ""].estimate.median
+
+
+def _samples(runs: list[Run]) -> dict[tuple[str, str], Sample]:
+    found = defaultdict(list)
+    for run in runs:
+        job_id = (run.spec and run.spec.job_id) or ""
+        for value in run.parsed.values:
+            found[value.metric, value.scope].append((value, job_id))
+    samples = {}
+    for key, pairs in found.items():
+        values = [value.value for value, _ in pairs]
+        samples[key] = Sample(pairs[0][0].unit, values, estimate(values, [job for _, job in pairs]))
+    return samples
+
+
+def pool_runs(results: Results) -> list[Pool]:
+    groups = defaultdict(list)
+    for run in results.runs:
+        if run.status is Status.OK:
+            groups[run.case.digest, run.build].append(run)
+    return [
+        Pool(runs[0].case, build, results.reading(runs[0].case), runs, _samples(runs))
+        for (_, build), runs in groups.items()
+    ]
+
+
+def group_pools(pools: list[Pool], ignoring: tuple[str, ...]) -> list[list[Pool]]:
+    """Pools that differ only in the given axes."""
+    groups = defaultdict(list)
+    for pool in pools:
+        kept = tuple((name, value) for name, value in pool.axes.items() if name not in ignoring)
+        case = pool.case
+        groups[case.definition, digest(case.tools), kept].append(pool)
+    return list(groups.values())

@@ -1,0 +1,124 @@
+"""The CSV tables of a campaign. docs/results.md describes their columns."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import pandas as pd
+
+from benchsweep.analysis.assessment import Assessment
+from benchsweep.analysis.axes import AXES, axes_of
+from benchsweep.analysis.results import Results, Run
+from benchsweep.analysis.summary import Pool
+from benchsweep.common.ranges import compress_hosts
+from benchsweep.store.files import replace_file
+
+Row = dict[str, object]
+
+_RUN_COLUMNS = (
+    *("hosts", "status", "cause", "repeat", "attempt", "current", "case_id", "build"),
+    *("started", "elapsed_s", "job_id", "log"),
+)
+_SUMMARY_COLUMNS = (
+    *("metric", "scope", "unit", "n", "median", "ci_low", "ci_high", "better", "origin"),
+    *("current", "case_id", "build"),
+)
+_SCALING_COLUMNS = (
+    *("metric", "over", "resources", "speedup", "efficiency", "efficiency_low", "efficiency_high"),
+    "case_id",
+)
+
+
+def _run_row(run: Run, results: Results) -> Row:
+    return {
+        "run_id": run.id,
+        **axes_of(run.case),
+        "hosts": ",".join(run.hosts),
+        "status": run.status.value,
+        "cause": run.cause,
+        "repeat": run.repeat,
+        "attempt": run.attempt,
+        "current": run.is_current,
+        "case_id": run.case.digest,
+        "build": run.build,
+        "started": run.spec and run.spec.started,
+        "elapsed_s": run.record and run.record.elapsed_s,
+        "job_id": run.spec and run.spec.job_id,
+        "log": run.log and str(run.log.relative_to(results.root)),
+    }
+
+
+def _metric_rows(results: Results) -> Iterator[Row]:
+    for run in results.runs:
+        reading = results.reading(run.case)
+        for value in run.parsed.values:
+            origin = reading.rule(value.metric).origin
+            yield {"run_id": run.id, **vars(value), "origin": origin, "status": run.status.value}
+
+
+def _summary_rows(pools: Iterable[Pool]) -> Iterator[Row]:
+    for pool in pools:
+        for (metric, scope), sample in pool.samples.items():
+            rule, estimate = pool.reading.rule(metric), sample.estimate
+            cells = [metric, scope, sample.unit, estimate.n, estimate.median, estimate.low]
+            cells += [estimate.high, rule.better, rule.origin, pool.is_current, pool.case.digest]
+            yield {**pool.axes, **dict(zip(_SUMMARY_COLUMNS, [*cells, pool.build], strict=True))}
+
+
+def _scaling_rows(assessment: Assessment) -> Iterator[Row]:
+    for series in assessment.series:
+        for point in series.points:
+            along = {"metric": series.rule.name, "over": series.over, "scaling": series.mode}
+            yield {**point.pool.axes, **vars(point), **along, "case_id": point.pool.case.digest}
+
+
+def _node_rows(assessment: Assessment) -> Iterator[Row]:
+    for ranking in assessment.rankings:
+        for standing in ranking.standings:
+            yield {
+                **standing.pool.axes,
+                "metric": ranking.rule.name,
+                "median": standing.pool.median(ranking.rule.name),
+                "relative": standing.relative,
+                "verdict": "slow" if standing.is_slow else "ok",
+            }
+
+
+def _table(rows: Iterable[Row], columns: Sequence[str]) -> pd.DataFrame:
+    # As objects, so that a whole number stays whole beside an empty cell.
+    return pd.DataFrame(
+        [[row.get(c) for c in columns] for row in rows], columns=list(columns), dtype=object
+    )
+
+
+def make_tables(assessment: Assessment) -> dict[str, pd.DataFrame]:
+    results = assessment.results
+    cases = {run.case.digest: run.case for run in results.runs}.values()
+    axes = list(dict.fromkeys([*AXES, *(name for case in cases for name in axes_of(case))]))
+    run_columns = ["run_id", *axes, *_RUN_COLUMNS]
+    return {
+        "runs": _table((_run_row(run, results) for run in results.runs), run_columns),
+        "superseded": _table((_run_row(run, results) for run in results.superseded), run_columns),
+        "metrics": _table(
+            _metric_rows(results),
+            ["run_id", "metric", "scope", "value", "unit", "origin", "status"],
+        ),
+        "summary": _table(_summary_rows(assessment.pools), [*axes, *_SUMMARY_COLUMNS]),
+        "scaling": _table(_scaling_rows(assessment), [*axes, *_SCALING_COLUMNS]),
+        "nodes": _table(_node_rows(assessment), [*axes, "metric", "median", "relative", "verdict"]),
+        "findings": _table(map(vars, assessment.findings), ["run_id", "code", "message"]),
+    }
+
+
+def _as_text(cell: object) -> object:
+    """A leading apostrophe keeps a spreadsheet from running a cell as a formula."""
+    is_formula = isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r"))
+    return f"'{cell}" if is_formula else cell
+
+
+def write_tables(assessment: Assessment) -> None:
+    root = assessment.results.root
+    for name, table in make_tables(assessment).items():
+        safe = table.map(lambda cell: "" if cell is None else str(_as_text(cell)))
+        replace_file(root / f"{name}.csv", safe.to_csv(index=False).encode(errors="replace"))
+    if assessment.hosts:
+        hosts = compress_hosts(assessment.failed_hosts)
+        replace_file(root / "failed-hosts.txt", f"{hosts}\n".lstrip().encode())

@@ -1,0 +1,184 @@
+"""An app.yaml: how to build a code, run it, and read its log."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import Field, PositiveFloat, field_validator, model_validator
+
+from benchsweep.campaign.cases import MetricRule, Reading, Scalar
+from benchsweep.campaign.identity import digest, file_sha256, files_under
+from benchsweep.campaign.values import (
+    Backend,
+    Count,
+    LowerName,
+    Many,
+    Model,
+    Name,
+    Seconds,
+    Text,
+    key_error,
+    one_of,
+    parse_text,
+    parsed_by,
+)
+from benchsweep.campaign.yamlfile import Document, load_document
+from benchsweep.common import template
+from benchsweep.common.errors import suggest
+
+PARSERS = ("benchsweep",)
+PLACEHOLDERS = (
+    *("precision", "backend", "nodes", "ranks", "ranks_per_node", "threads"),
+    *("gpus", "gpus_per_node", "copies"),
+)
+
+
+def _check_regex(value: object) -> str:
+    try:
+        return re.compile(parse_text(value)).pattern
+    except re.error as error:
+        raise ValueError(f"is no regular expression: {error}") from None
+
+
+Regex = Annotated[str, parsed_by(_check_regex)]
+
+
+class Parameter(Model):
+    default: Any = None
+    min: int | None = None  # Makes it a whole number.
+    choices: list[Text] | None = None
+    pattern: Regex | None = None
+    help: Text = ""
+
+    def check(self, value: object) -> Scalar:
+        if not isinstance(value, Scalar):
+            raise ValueError("must be a number or text")
+        text = parse_text(value)
+        hint = f" ({self.help})" if self.help else ""
+        if self.min is not None:
+            if not re.fullmatch(r"-?\d+(\.0)?", text) or float(text) < self.min:
+                raise ValueError(f"must be a whole number of at least {self.min}, not '{text}'")
+            return int(text.removesuffix(".0"))
+        if self.choices is not None and text not in self.choices:
+            raise ValueError(f"'{text}' is not known here; {suggest(text, self.choices)}")
+        if self.pattern is not None and not re.fullmatch(self.pattern, text):
+            raise ValueError(f"'{text}' does not match {self.pattern}{hint}")
+        return value
+
+
+def _parameter(value: object) -> object:
+    return value if isinstance(value, dict) else {"default": value}
+
+
+class Metric(Model):
+    pattern: Regex | None = None
+    unit: Text = ""
+    better: Annotated[str, one_of("higher", "lower")] | None = None
+    take: Annotated[str, one_of("last", "first", "min", "max", "mean", "sum")] = "last"
+    origin: Annotated[str, one_of("measured", "modelled")] = "measured"
+    title: Text = ""
+
+    @field_validator("pattern")
+    @classmethod
+    def _one_group(cls, pattern: str) -> str:
+        if re.compile(pattern).groups != 1:
+            raise ValueError(r"needs exactly one group, around the number: 'Rate: (\S+)'")
+        return pattern
+
+
+class SizeRule(Model):
+    """The problem has `param` to the power `dimensions` elements, of so many bytes each."""
+
+    param: Text = "size"
+    dimensions: Count = 1
+    bytes: dict[str, PositiveFloat] = {}  # by precision, or under "" for all
+    multiple_of: Count = 1
+
+    @field_validator("bytes", mode="before")
+    @classmethod
+    def _for_all(cls, value: object) -> object:
+        return value if isinstance(value, dict) else {"": value}
+
+
+class AppFile(Model):
+    run: Text
+    description: Text = ""
+    build: Many[Text] = []
+    build_time_limit: Seconds = 600
+    sources: Many[Text] = []
+    executable: Text | None = None
+    precisions: Many[LowerName] = []
+    backends: Many[Backend] = ["cpu"]
+    parallel: Annotated[str, one_of("hybrid", "mpi", "openmp", "serial")] = "hybrid"
+    params: dict[
+        Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")],
+        Annotated[Parameter, parsed_by(_parameter)],
+    ] = {}
+    size: SizeRule | None = None
+    parser: Annotated[str, one_of(*PARSERS)] | None = None
+    metrics: dict[Name, Metric] = {}
+    headline: Many[Name] = []
+
+    @cached_property
+    def placeholders(self) -> set[str]:
+        return template.placeholders("\n".join([self.run, self.executable or "", *self.build]))
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        for name in self.params.keys() & PLACEHOLDERS:
+            raise key_error("params", f"'{name}' is set by benchsweep; choose another name")
+        known = [*self.params, *PLACEHOLDERS]
+        for name in self.placeholders - set(known):
+            raise key_error(
+                "run" if name in template.placeholders(self.run) else "build",
+                f"{{{name}}} is no parameter; {suggest(name, known)} "
+                f"(for the braces themselves, write {{{{{name}}}}})",
+            )
+        if self.size and self.size.param not in self.params:
+            raise key_error("size", f"'{self.size.param}' is not among the params")
+        return self
+
+    @model_validator(mode="after")
+    def _check_metrics(self) -> Self:
+        if self.parser:
+            return self
+        if not self.metrics:
+            raise key_error("metrics", "is missing; give a metric with a pattern, or a parser")
+        for name, metric in self.metrics.items():
+            if metric.pattern is None:
+                raise key_error("metrics", f"'{name}' needs a pattern, as the app has no parser")
+        for name in set(self.headline) - self.metrics.keys():
+            raise key_error("headline", f"'{name}' is no metric; {suggest(name, self.metrics)}")
+        return self
+
+
+@dataclass(frozen=True)
+class App:
+    name: str
+    file: AppFile
+    document: Document
+    sources: dict[str, Path]  # by their place in the build folder
+    definition: str  # changes with the commands and the sources, and with nothing else
+
+    @property
+    def reading(self) -> Reading:
+        rules = (MetricRule(name, **vars(metric)) for name, metric in self.file.metrics.items())
+        headline = self.file.headline or self.file.metrics
+        return Reading(self.file.description, self.file.parser, tuple(rules), tuple(headline))
+
+
+def load_app(path: Path) -> App:
+    document = load_document(path)
+    file = AppFile.read(document)
+    sources = dict(files_under(path.parent, Path()))
+    del sources[path.name]
+    for i, entry in enumerate(file.sources):
+        source = path.parent / entry
+        if not source.exists():
+            raise document.error(["sources", i], f"{source} does not exist")
+        sources.update(files_under(source, Path(source.resolve().name)))
+    hashes = {place: file_sha256(source) for place, source in sources.items()}
+    name = path.parent.name
+    return App(name, file, document, sources, f"{name}-{digest(file.run, file.build, hashes)}")

@@ -1,0 +1,100 @@
+"""A campaign file: what to measure."""
+
+import re
+from typing import Annotated, Any, Self
+
+from pydantic import Field, PositiveFloat, model_validator
+
+from benchsweep.campaign.values import (
+    Backend,
+    Count,
+    Hosts,
+    LowerName,
+    Many,
+    Model,
+    Name,
+    Seconds,
+    Text,
+    key_error,
+    one_of,
+    parse_count,
+    parsed_by,
+)
+
+ALL, DOUBLING = "all", "doubling"
+_CONFLICTS = [
+    ("layout", "ranks_per_node"),
+    ("layout", "threads"),
+    ("gpus", "nodes"),
+    ("gpus", "gpus_per_node"),
+    ("each_node", "each_pair"),
+    *((screen, key) for screen in ("each_node", "each_pair") for key in ("nodes", "gpus")),
+]
+
+
+def _count_or_word(value: object) -> int | str:
+    return str(value).lower() if str(value).lower() in (ALL, DOUBLING) else parse_count(value)
+
+
+def parse_layout(value: object) -> tuple[int, int]:
+    match = re.fullmatch(r"([1-9]\d*)\s*[xX\N{MULTIPLICATION SIGN}]\s*([1-9]\d*)", str(value))
+    if not match:
+        raise ValueError(f"'{value}' is no layout; give ranks per node and threads, such as 8x2")
+    return int(match[1]), int(match[2])
+
+
+Cores = Annotated[int | str, parsed_by(_count_or_word)]
+
+
+class Benchmark(Model):
+    app: Name
+    precision: Many[LowerName] = []
+    backend: Many[Backend] = []
+    partition: Many[Name] = []
+    toolchain: Many[Name] = []
+    nodes: Many[Count] = []
+    ranks_per_node: Many[Cores] = []
+    threads: Many[Cores] = []
+    layout: Many[Annotated[tuple[int, int], parsed_by(parse_layout)]] = []
+    threads_per_core: Many[Count] = [1]
+    bind: Many[Annotated[str, one_of("cores", "spread", "none")]] = ["cores"]
+    gpus: Many[Count] = []
+    gpus_per_node: Many[Count] = []
+    scaling: Many[Annotated[str, one_of("strong", "weak")]] = ["strong"]
+    weak_per: Many[Annotated[str, one_of("node", "rank", "gpu")]] = ["node"]
+    params: dict[str, Many[Any]] = {}
+    exclude: list[dict[str, Many[Any]]] = []
+    each_node: bool = False
+    each_pair: bool = False
+    nodelist: Hosts | None = None
+    repeats: Count | None = None
+    allocations: Count | None = None
+    time_limit: Seconds | None = None
+
+    @property
+    def screened_nodes(self) -> int:
+        """How many named nodes each case takes: 0 unless this benchmark screens nodes."""
+        return 2 if self.each_pair else int(self.each_node)
+
+    @model_validator(mode="after")
+    def _check_combinations(self) -> Self:
+        for first, second in _CONFLICTS:
+            restates = second == "nodes" and self.nodes == [self.screened_nodes]
+            if getattr(self, first) and getattr(self, second) and not restates:
+                raise key_error(first, f"cannot be combined with {second}; give one of them")
+        if self.nodelist is not None and not self.screened_nodes:
+            raise key_error("nodelist", "needs each_node: true or each_pair: true")
+        if "weak_per" in self.model_fields_set and "weak" not in self.scaling:
+            raise key_error("weak_per", "needs scaling: weak")
+        return self
+
+
+class Campaign(Model):
+    campaign: Name | None = None
+    site: Text = "local"
+    repeats: Count = 5
+    allocations: Count = 1
+    time_limit: Seconds = 600
+    queue_deadline: Seconds | None = None
+    max_node_hours: PositiveFloat | None = None
+    benchmarks: Annotated[list[Benchmark], Field(min_length=1)]

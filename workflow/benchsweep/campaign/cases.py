@@ -1,0 +1,123 @@
+"""What a campaign expands to. These records are frozen into the store, and all that a job reads."""
+
+from dataclasses import dataclass, field
+
+Scalar = str | int | float | bool
+
+DEFAULT_CXX = "mpicxx"
+
+
+@dataclass(frozen=True)
+class Tools:
+    """A site's toolchain."""
+
+    name: str
+    cxx: str = DEFAULT_CXX
+    mpicxx: str | None = None
+    flags: str = ""
+    launcher: str | None = None
+    modules: tuple[str, ...] = ()
+    env: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Build:
+    id: str
+    app: str
+    definition: str
+    backend: str
+    partition: str
+    tools: Tools
+    commands: tuple[str, ...]
+    time_limit_s: float
+
+    @property
+    def compiles(self) -> bool:
+        """Whether the build is known to need the toolchain's compiler."""
+        return self.tools.cxx != DEFAULT_CXX or any("CXX" in line for line in self.commands)
+
+
+@dataclass(frozen=True)
+class Shape:
+    """How a run is laid over the machine."""
+
+    nodes: int
+    ranks_per_node: int
+    threads: int
+    threads_per_core: int
+    cores_per_rank: int
+    gpus_per_node: int
+    bind: str
+
+    @property
+    def ranks(self) -> int:
+        return self.nodes * self.ranks_per_node
+
+    @property
+    def gpus(self) -> int:
+        return self.nodes * self.gpus_per_node
+
+    @property
+    def cores_per_node(self) -> int:
+        return self.ranks_per_node * self.cores_per_rank
+
+
+@dataclass(frozen=True)
+class Case:
+    digest: str  # of all that follows, down to `command`
+    app: str
+    definition: str  # names the app's commands and sources
+    precision: str
+    backend: str
+    site: str
+    partition: str
+    tools: Tools
+    shape: Shape
+    scaling: str
+    weak_per: str
+    params: dict[str, Scalar]
+    screened: tuple[str, ...]  # the nodes that it must run on, if any
+    build: str | None
+    command: str
+    executable: str | None
+    time_limit_s: float
+    repeats: int
+    allocations: int
+
+    def run_id(self, repeat: int) -> str:
+        shape = f"{self.shape.nodes}n{self.shape.ranks_per_node}x{self.shape.threads}"
+        backend = self.backend if self.backend != "cpu" else ""
+        words = [
+            self.app,
+            self.precision,
+            backend,
+            shape,
+            *self.screened,
+            f"r{repeat}",
+            self.digest,
+        ]
+        return "-".join(filter(None, words))
+
+
+@dataclass(frozen=True)
+class MetricRule:
+    name: str
+    unit: str = ""
+    better: str | None = None
+    pattern: str | None = None
+    take: str = "last"
+    origin: str = "measured"
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read an app's logs. It is no part of any identity."""
+
+    description: str = ""
+    parser: str | None = None
+    metrics: tuple[MetricRule, ...] = ()
+    headline: tuple[str, ...] = ()
+
+    def rule(self, metric: str) -> MetricRule:
+        return next((rule for rule in self.metrics if rule.name == metric), MetricRule(metric))

@@ -1,0 +1,40 @@
+"""Names that are hashes of content."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+_IGNORED_NAMES = {"__pycache__", ".git", ".svn", ".hg", ".DS_Store"}
+_IGNORED_ENDINGS = ("~", ".swp", ".swo", ".pyc")
+
+
+def digest(*content: object) -> str:
+    """Twelve hex digits that depend on the values, and not on the order of any keys."""
+    text = json.dumps(content, sort_keys=True, default=vars)
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def files_under(path: Path, name: Path) -> Iterator[tuple[str, Path]]:
+    """A file, or the files of a folder, each with its place under `name`. Links are followed."""
+    if not path.is_dir():
+        yield str(name), path
+        return
+    seen = set()
+    for folder, subfolders, files in os.walk(path, followlinks=True):
+        seen.add(os.path.realpath(folder))
+        subfolders[:] = [
+            each
+            for each in sorted(set(subfolders) - _IGNORED_NAMES)
+            if os.path.realpath(Path(folder, each)) not in seen
+        ]
+        for each in sorted(set(files) - _IGNORED_NAMES):
+            file = Path(folder, each)
+            if not each.endswith(_IGNORED_ENDINGS) and file.is_file():
+                yield str(name / file.relative_to(path)), file

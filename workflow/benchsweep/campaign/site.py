@@ -1,0 +1,135 @@
+"""A site file: all that belongs to one machine."""
+
+import re
+import shlex
+from typing import Annotated, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from benchsweep.campaign.cases import DEFAULT_CXX, Tools
+from benchsweep.campaign.values import (
+    Bytes,
+    Count,
+    Hosts,
+    Many,
+    Model,
+    Name,
+    Seconds,
+    Text,
+    key_error,
+    one_of,
+    parse_text,
+    parsed_by,
+)
+from benchsweep.common import template
+from benchsweep.common.errors import suggest
+
+LAUNCHER_PLACEHOLDERS = ("nodes", "ranks", "ranks_per_node", "threads", "gpus", "gpus_per_node")
+KNOWN_LAUNCHERS = re.compile(r"srun|mpi(run|exec)(\.\w+)?")
+
+# sbatch options that benchsweep or the executor plugin sets, and the site key to use instead.
+_MANAGED_OPTIONS = {
+    "--account -A": "account",
+    "--qos -q": "qos",
+    "--constraint -C": "constraint",
+    "--mem --mem-per-cpu": "memory",
+    "--time -t": "time_limit",
+    "--gres --gpus --gpus-per-node -G": "gpus_per_node",
+    "--exclude -x": "exclude",
+    "--partition -p": "partitions",
+    "--job-name -J --output -o --error -e --export --comment --chdir -D --nodes -N --ntasks -n "
+    "--ntasks-per-node --ntasks-per-gpu --cpus-per-task -c --cpus-per-gpu --clusters --parsable "
+    "--array --wrap": None,
+}
+
+
+def _words(value: object) -> list[str]:
+    parts = value if isinstance(value, list) else [value]
+    return [word for part in parts for word in shlex.split(parse_text(part))]
+
+
+def _sbatch_options(value: object) -> list[str]:
+    words = _words(value)
+    for word in words:
+        option = word.partition("=")[0] if word.startswith("--") else word[:2]
+        for options, key in _MANAGED_OPTIONS.items():
+            if option in options.split():
+                remedy = f"use the key '{key}'" if key else "leave it out"
+                raise ValueError(f"benchsweep sets {option} itself; {remedy}")
+    return words
+
+
+Words = Annotated[list[str], parsed_by(_words)]
+SbatchOptions = Annotated[list[str], parsed_by(_sbatch_options)]
+
+
+class Partition(Model):
+    cores_per_node: Count | None = None
+    memory: Bytes | None = None
+    cache: Bytes | None = None
+    gpus_per_node: Annotated[int, Field(ge=0)] | None = None
+    gpu_memory: Bytes | None = None
+    gpu_type: Name | None = None
+    exclusive: bool = True
+    time_limit: Seconds | None = None
+    account: Text | None = None
+    qos: Text | None = None
+    constraint: Text | None = None
+    reservation: Text | None = None
+    nodelist: Hosts | None = None
+    exclude: Hosts = []
+    sbatch: SbatchOptions = []
+
+
+class Toolchain(Model):
+    cxx: Text = DEFAULT_CXX
+    mpicxx: Text | None = None
+    flags: Many[Text] = ["-O3 -march=native"]
+    launcher: Text | None = None
+    modules: Words = []
+    env: dict[Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")], Text] = {}
+
+    @field_validator("launcher")
+    @classmethod
+    def _check_launcher(cls, launcher: str) -> str:
+        names = template.placeholders(launcher)
+        for name in names - set(LAUNCHER_PLACEHOLDERS):
+            raise ValueError(f"unknown {{{name}}}; {suggest(name, LAUNCHER_PLACEHOLDERS)}")
+        program = (shlex.split(launcher) or [""])[0].rpartition("/")[2]
+        if not names and not KNOWN_LAUNCHERS.fullmatch(program):
+            raise ValueError(
+                f"'{program}' is not srun, mpirun or mpiexec, so write a template with its "
+                f"counts, such as '{program} -N {{nodes}} -n {{ranks}} -c {{threads}}'"
+            )
+        return launcher
+
+    def frozen(self, name: str) -> Tools:
+        flags, modules = " ".join(self.flags), tuple(self.modules)
+        return Tools(name, self.cxx, self.mpicxx, flags, self.launcher, modules, self.env)
+
+
+class Site(Model):
+    scheduler: Annotated[str, one_of("local", "slurm")] = "local"
+    account: Text | None = None
+    qos: Text | None = None
+    reservation: Text | None = None
+    sbatch: SbatchOptions = []
+    max_queued_jobs: Count | None = None
+    oversubscribe: bool = False
+    build_on: Annotated[str, one_of("partition", "login")] = "partition"
+    check_toolchains: bool = True
+    partitions: Annotated[dict[Name, Partition], Field(min_length=1)] = {"local": Partition()}
+    toolchains: Annotated[dict[Name, Toolchain], Field(min_length=1)] = {"default": Toolchain()}
+
+    @model_validator(mode="after")
+    def _check_cluster(self) -> Self:
+        if self.scheduler == "slurm":
+            for name, partition in self.partitions.items():
+                if partition.cores_per_node is None:
+                    raise key_error(
+                        "partitions",
+                        "a SLURM site needs partitions with cores_per_node"
+                        + (f", and '{name}' has none" if name != "local" else "")
+                        + "; `benchsweep site detect` drafts them",
+                    )
+        return self

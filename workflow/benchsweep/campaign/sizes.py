@@ -1,0 +1,93 @@
+"""Problem sizes that follow the machine or the node count."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from benchsweep.campaign.app import SizeRule
+from benchsweep.campaign.cases import Shape
+from benchsweep.campaign.node import Node
+from benchsweep.campaign.values import parse_bytes
+
+# A size that follows the cache never takes more of the memory than this.
+_MEMORY_SHARE_AT_MOST = 0.5
+
+
+@dataclass(frozen=True)
+class SizeRequest:
+    """`{memory: 90%}`, `{memory: 4G}` or `{cache: 4x}`."""
+
+    memory_share: float | None = None
+    memory_bytes: int | None = None
+    cache_multiple: float | None = None
+
+
+def parse_size_request(given: dict[str, object]) -> SizeRequest:
+    if list(given) == ["cache"]:
+        match = re.fullmatch(r"(\d+(?:\.\d+)?)x?", str(given["cache"]))
+        if match and float(match[1]):
+            return SizeRequest(cache_multiple=float(match[1]))
+    if list(given) == ["memory"]:
+        match = re.fullmatch(r"(\d+(?:\.\d+)?) ?%", str(given["memory"]))
+        if match and 0 < float(match[1]) <= 100:
+            return SizeRequest(memory_share=float(match[1]) / 100)
+        if str(given["memory"])[-1:].isalpha():
+            return SizeRequest(memory_bytes=parse_bytes(given["memory"]))
+    raise ValueError("give a number, {memory: 90%} (at most 100), {memory: 4G} or {cache: 4x}")
+
+
+def copies_of(shape: Shape, weak_per: str) -> int:
+    """How many times the given size a run solves. `weak_per` is empty under strong scaling."""
+    return {"": 1, "node": shape.nodes, "rank": shape.ranks, "gpu": shape.gpus}[weak_per]
+
+
+def _rounded(rule: SizeRule, elements: float, *, up: bool) -> int:
+    steps: float = elements ** (1 / rule.dimensions) / rule.multiple_of
+    return (math.ceil(steps - 1e-9) if up else math.floor(steps + 1e-9)) * rule.multiple_of
+
+
+def grown_size(rule: SizeRule, size: int, copies: int) -> int:
+    """The size that holds about `copies` times as many elements."""
+    if copies == 1:
+        return size
+    exact: float = size * copies ** (1 / rule.dimensions)
+    return max(1, round(exact / rule.multiple_of)) * rule.multiple_of
+
+
+def _capacity_bytes(node: Node, shape: Shape) -> int:
+    each = node.gpu_memory_bytes if shape.gpus else node.memory_bytes
+    if not each:
+        key = "gpu_memory" if shape.gpus else "memory"
+        raise ValueError(f"give the {key} of partition '{node.partition}' in the site")
+    return each
+
+
+def resolve_size(
+    request: SizeRequest,
+    rule: SizeRule,
+    precision: str,
+    node: Node,
+    shapes: Sequence[Shape],
+    weak_per: str,
+) -> int:
+    """One size for all the shapes of a benchmark, so that they can be compared."""
+    element_bytes = rule.bytes.get(precision, rule.bytes.get(""))
+    if element_bytes is None:
+        raise ValueError(f"the app's size rule gives no bytes for precision '{precision}'")
+    # The nodes, or GPUs, that hold one copy of the problem.
+    holders = [(shape.gpus or shape.nodes) / copies_of(shape, weak_per) for shape in shapes]
+    if request.cache_multiple is None:
+        each = request.memory_bytes or (request.memory_share or 0) * _capacity_bytes(
+            node, shapes[0]
+        )
+        return _rounded(rule, each * min(holders) / element_bytes, up=False)
+    if shapes[0].gpus:
+        raise ValueError("a size can follow only a CPU's cache; use {memory: ...} for GPUs")
+    # The same size in every precision: the smallest must leave the cache, the largest must fit.
+    wanted_bytes = request.cache_multiple * node.cache_bytes * max(holders)
+    size = _rounded(rule, wanted_bytes / min(rule.bytes.values()), up=True)
+    if node.memory_bytes:
+        room_bytes = _MEMORY_SHARE_AT_MOST * node.memory_bytes * min(holders)
+        size = min(size, _rounded(rule, room_bytes / max(rule.bytes.values()), up=False))
+    return size

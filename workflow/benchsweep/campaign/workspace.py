@@ -1,0 +1,157 @@
+"""Find a workspace's campaign, site and apps, and put them together."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from benchsweep.campaign.app import App, load_app
+from benchsweep.campaign.benchmarks import Campaign
+from benchsweep.campaign.cases import Build, Case
+from benchsweep.campaign.matrix import TOO_MANY_RUNS, Matrix
+from benchsweep.campaign.node import BenchmarkError
+from benchsweep.campaign.site import Site
+from benchsweep.campaign.values import parse_count, parse_name, parse_text
+from benchsweep.campaign.yamlfile import Document, load_document
+from benchsweep.common import bundled, limits
+from benchsweep.common.errors import InputError, suggest
+
+_OVERRIDABLE = {"campaign": parse_name, "site": parse_text, "repeats": parse_count}
+
+
+@dataclass(frozen=True)
+class Request:
+    """What was asked for on a command line."""
+
+    workspace: Path
+    config: Path | None = None
+    overrides: Mapping[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Expansion:
+    cases: list[Case]
+    builds: dict[str, Build]
+    unlisted: list[str]  # partitions to screen whose nodes are not known yet
+
+
+@dataclass(frozen=True)
+class Study:
+    """A campaign on a site, with its apps."""
+
+    name: str
+    workspace: Path
+    campaign: Campaign
+    document: Document
+    site_name: str
+    site: Site
+    site_document: Document
+    apps: dict[str, App]
+
+    def expand(self, hosts: Mapping[str, Sequence[str]]) -> Expansion:
+        """All cases. A case that two benchmarks ask for is one case."""
+        cases: dict[str, Case] = {}
+        builds: dict[str, Build] = {}
+        unlisted: list[str] = []
+        runs = 0
+        for i, benchmark in enumerate(self.campaign.benchmarks):
+            app = self.apps[benchmark.app]
+            matrix = Matrix(self.campaign, benchmark, app, self.site_name, self.site, hosts)
+            try:
+                for case, build in matrix.expand():
+                    earlier = cases.get(case.digest)
+                    if earlier is None or earlier.repeats < case.repeats:
+                        runs += case.repeats - (earlier.repeats if earlier else 0)
+                        cases[case.digest] = case
+                    if runs > limits.RUNS:
+                        raise BenchmarkError(TOO_MANY_RUNS)
+                    if build:
+                        builds[build.id] = build
+            except BenchmarkError as error:
+                raise self.document.error(["benchmarks", i, *error.keys], str(error)) from None
+            if benchmark.screened_nodes and not benchmark.nodelist:
+                unlisted += (
+                    name
+                    for name in matrix.partitions
+                    if name not in hosts and not self.site.partitions[name].nodelist
+                )
+        if not cases and not unlisted:
+            raise self.document.error(["benchmarks"], "no case is left to run; exclude less")
+        return Expansion(list(cases.values()), builds, sorted(set(unlisted)))
+
+
+def _shown(path: Path) -> Path:
+    """Errors name files as the user would: relative to where they stand."""
+    return Path(os.path.relpath(path)) if path.is_relative_to(Path.cwd()) else path
+
+
+def known_apps(workspace: Path) -> dict[str, Path]:
+    """A workspace's app hides a built-in one of the same name."""
+    return {
+        path.parent.name: _shown(path)
+        for folder in (bundled.APPS, workspace / "apps")
+        for pattern in ("*/app.yml", "*/app.yaml")
+        for path in sorted(folder.glob(pattern))
+    }
+
+
+def _site_path(workspace: Path, document: Document, site: str) -> Path:
+    if "/" in site or site.endswith((".yaml", ".yml")):
+        for folder in (workspace, document.path.parent):
+            if (path := folder / Path(site).expanduser()).is_file():
+                return _shown(path)
+        raise document.error(["site"], f"the file {site} does not exist")
+    sites = {
+        path.stem: path
+        for root in (bundled.ROOT, workspace)
+        for path in sorted((root / "config" / "sites").glob("*.y*ml"))
+    }
+    if site not in sites:
+        raise document.error(
+            ["site"], f"there is no config/sites/{site}.yaml; {suggest(site, sites)}"
+        )
+    return _shown(sites[site])
+
+
+def _override(key: str, value: object) -> object:
+    if key not in _OVERRIDABLE:
+        raise InputError(f"--config cannot set '{key}'; {suggest(key, _OVERRIDABLE)}")
+    try:
+        return _OVERRIDABLE[key](value)
+    except ValueError as error:
+        raise InputError(f"{key} on the command line: {error}") from None
+
+
+def _read_campaign(request: Request) -> tuple[str, Campaign, Document]:
+    path = request.config or bundled.find(request.workspace, "config/config.yaml")
+    document = load_document(_shown(path))
+    overrides = {key: _override(key, value) for key, value in request.overrides.items()}
+    campaign = Campaign.read(replace(document, content=document.content | overrides))
+    return campaign.campaign or re.sub(r"^\W|[^\w.+-]", "_", path.stem), campaign, document
+
+
+def campaign_name(request: Request) -> str:
+    """A name on the command line needs no file, so jobs can be ended despite a broken one."""
+    if "campaign" in request.overrides:
+        return str(_override("campaign", request.overrides["campaign"]))
+    return _read_campaign(request)[0]
+
+
+def load_study(request: Request) -> Study:
+    name, campaign, document = _read_campaign(request)
+    site_document = load_document(_site_path(request.workspace, document, campaign.site))
+    site = Site.read(site_document)
+    paths = known_apps(request.workspace)
+    apps: dict[str, App] = {}
+    for i, benchmark in enumerate(campaign.benchmarks):
+        if benchmark.app not in paths:
+            raise document.error(
+                ["benchmarks", i, "app"],
+                f"'{benchmark.app}' is not built in, and there is no "
+                f"apps/{benchmark.app}/app.yaml; {suggest(benchmark.app, paths)}",
+            )
+        if benchmark.app not in apps:
+            apps[benchmark.app] = load_app(paths[benchmark.app])
+    site_name = site_document.path.stem
+    return Study(name, request.workspace, campaign, document, site_name, site, site_document, apps)

@@ -1,0 +1,42 @@
+"""Files for the user to edit: a workspace, or a draft of a site."""
+
+import shlex
+import shutil
+from pathlib import Path
+
+from benchsweep.campaign.identity import files_under
+from benchsweep.common import bundled
+from benchsweep.common.errors import InputError
+from benchsweep.execution.programs import ProgramError
+from benchsweep.planning.site_draft import draft_site
+
+
+def make_workspace(folder: Path) -> None:
+    """Files that are there already stay as they are."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file; name a folder for the workspace")
+    for name in ("Snakefile", "profiles", "config"):
+        for place, source in files_under(bundled.ROOT / name, Path(name)):
+            target = folder / place
+            if target.exists():
+                print(f"Kept your {target}")
+            else:
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(source, target)
+    (folder / "apps").mkdir(exist_ok=True)
+    print(f"The workspace is ready. Next: cd {shlex.quote(str(folder))} && benchsweep run")
+
+
+def write_site_draft(output: Path | None) -> None:
+    if output and output.exists():
+        raise InputError(f"{output} exists already; name another file")
+    try:
+        draft = draft_site()
+    except ProgramError as error:
+        raise InputError(f"SLURM cannot be reached from here ({error}); try a login node") from None
+    if output is None:
+        print(draft, end="")
+        return
+    output.parent.mkdir(parents=True, exist_ok=True)
+    output.write_text(draft)
+    print(f"Wrote {output}. Check it, and add your modules.")

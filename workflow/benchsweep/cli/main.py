@@ -1,0 +1,168 @@
+"""The commands and their options. Each imports what it needs, so that --help stays quick."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from benchsweep import __version__
+from benchsweep.common.errors import clean_errors
+
+if TYPE_CHECKING:
+    from benchsweep.campaign.workspace import Request
+
+app = typer.Typer(
+    help="Benchmark HPC machines with verified mini-apps and real codes.",
+    epilog="Exit status: 0 all well, 1 a run failed or a node is slow, 2 bad input.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+site_app = typer.Typer(help="Work with site files.", no_args_is_help=True)
+app.add_typer(site_app, name="site")
+
+Config = Annotated[
+    Path | None,
+    typer.Option("--config", metavar="FILE", help="The campaign; by default config/config.yaml."),
+]
+Name = Annotated[str | None, typer.Option(metavar="NAME", help="Use this campaign name.")]
+Site = Annotated[str | None, typer.Option(metavar="NAME", help="Use this site, by name or path.")]
+Repeats = Annotated[str | None, typer.Option(metavar="N", help="Use this number of repeats.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here.")]
+ForSnakemake = Annotated[
+    list[str] | None, typer.Argument(metavar="[-- SNAKEMAKE ARGS]", help="Passed to Snakemake.")
+]
+
+
+def _request(config: Path | None, **overrides: str | None) -> "Request":
+    from benchsweep.campaign.workspace import Request
+
+    given = {key: value for key, value in overrides.items() if value is not None}
+    return Request(Path.cwd(), config, given)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"benchsweep {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _common(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Make a workspace to edit."""
+    from benchsweep.cli.init import make_workspace
+
+    make_workspace(folder)
+
+
+@app.command()
+def plan(
+    config: Config = None,
+    campaign: Name = None,
+    site: Site = None,
+    repeats: Repeats = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show what is left to run, and what it may cost."""
+    from benchsweep.cli.plan import show_plan
+
+    show_plan(_request(config, campaign=campaign, site=site, repeats=repeats), as_json=as_json)
+
+
+@app.command()
+def run(
+    snakemake_args: ForSnakemake = None,
+    config: Config = None,
+    campaign: Name = None,
+    site: Site = None,
+    repeats: Repeats = None,
+) -> None:
+    """Build, run and report what is left of a campaign."""
+    from benchsweep.cli.run import run_campaign
+
+    request = _request(config, campaign=campaign, site=site, repeats=repeats)
+    run_campaign(request, snakemake_args or [])
+
+
+@app.command()
+def status(config: Config = None, campaign: Name = None) -> None:
+    """Show how far a campaign has come."""
+    from benchsweep.cli.status import show_status
+
+    raise typer.Exit(show_status(_request(config, campaign=campaign)))
+
+
+@app.command()
+def cancel(config: Config = None, campaign: Name = None) -> None:
+    """End this campaign's jobs, and no others."""
+    from benchsweep.cli.control import cancel_campaign, store_of
+
+    cancel_campaign(store_of(_request(config, campaign=campaign)))
+
+
+@app.command()
+def retry(
+    snakemake_args: ForSnakemake = None,
+    config: Config = None,
+    campaign: Name = None,
+    site: Site = None,
+    repeats: Repeats = None,
+    nodes: Annotated[
+        str | None,
+        typer.Option(metavar="HOSTS", help="Measure these screened nodes again, such as n[3,7]."),
+    ] = None,
+) -> None:
+    """Make a new attempt at what failed. The old attempts are kept."""
+    from benchsweep.cli.control import request_retries
+    from benchsweep.cli.run import run_campaign
+
+    request = _request(config, campaign=campaign, site=site, repeats=repeats)
+    request_retries(request, nodes)
+    run_campaign(request, snakemake_args or [])
+
+
+@app.command()
+def report(
+    folders: Annotated[list[Path] | None, typer.Argument(metavar="[CAMPAIGN_DIR]...")] = None,
+    output: Output = None,
+    config: Config = None,
+    tables_only: Annotated[bool, typer.Option("--tables-only", help="Write no HTML.")] = False,
+) -> None:
+    """Write the tables and the report from stored results."""
+    from benchsweep.cli.control import store_of
+    from benchsweep.cli.report import write_reports
+
+    write_reports(folders or [store_of(_request(config)).root], output, tables_only=tables_only)
+
+
+@app.command(hidden=True)
+def conclude(folder: Path, cancel: bool = False) -> None:
+    """End a campaign: report it, print its summary, and exit with its verdict."""
+    from benchsweep.cli.report import conclude_campaign
+
+    raise typer.Exit(conclude_campaign(folder, cancel=cancel))
+
+
+@site_app.command()
+def detect(output: Output = None) -> None:
+    """Draft a site file for this SLURM cluster."""
+    from benchsweep.cli.init import write_site_draft
+
+    write_site_draft(output)
+
+
+def main() -> None:
+    with clean_errors():
+        app(prog_name="benchsweep")

@@ -1,0 +1,74 @@
+"""benchsweep report, and the conclusion of a run."""
+
+import contextlib
+import os
+import sys
+from pathlib import Path
+
+from benchsweep.analysis.results import load_results
+from benchsweep.campaign.app import load_app
+from benchsweep.campaign.workspace import known_apps
+from benchsweep.cli.control import end_jobs
+from benchsweep.common.errors import EXIT_FAILED, EXIT_OK, InputError
+from benchsweep.common.locks import machine_lock
+from benchsweep.store.files import DamagedFileError
+from benchsweep.store.folder import Store
+
+
+def _refresh_readings(store: Store) -> None:
+    """In its own workspace, a campaign is read by today's app files. A copy keeps its readings."""
+    if store != Store.of(Path.cwd(), store.root.name) or not os.access(store.root, os.W_OK):
+        return
+    with contextlib.suppress(DamagedFileError):  # The report names it.
+        declaration = store.declaration()
+        names = {case.app for case in declaration.cases} if declaration else set()
+        apps = [load_app(path) for name, path in known_apps(Path.cwd()).items() if name in names]
+        store.update_readings({app.definition: app.reading for app in apps})
+
+
+def _report(stores: list[Store], page: Path | None, *, summarise: bool) -> bool:
+    """Returns whether all passed."""
+    with machine_lock(shared=True):  # Loading these libraries is work too.
+        from benchsweep.analysis.assessment import assess
+        from benchsweep.analysis.tables import write_tables
+        from benchsweep.report.page import write_page
+        from benchsweep.report.terminal import print_summary
+
+        assessments = [assess(load_results(store)) for store in stores]
+        for store, assessment in zip(stores, assessments, strict=True):
+            if os.access(store.root, os.W_OK):
+                write_tables(assessment)
+            else:
+                print(
+                    f"{store.root} is read-only, so its tables stay as they are.", file=sys.stderr
+                )
+            if summarise:
+                print_summary(assessment)
+            else:
+                for problem in assessment.results.damage:
+                    print(f"warning: {problem}", file=sys.stderr)
+        if page:
+            write_page(assessments, page)
+    print(
+        f"Report: {os.path.relpath(page)}" if page else f"Tables: {os.path.relpath(stores[0].root)}"
+    )
+    return all(assessment.passed for assessment in assessments)
+
+
+def write_reports(folders: list[Path], output: Path | None, *, tables_only: bool) -> None:
+    stores = [Store(folder.resolve()) for folder in folders]
+    for store in stores:
+        store.require_campaign()
+        _refresh_readings(store)
+    if output and output.is_dir():
+        raise InputError(f"{output} is a folder; give -o the name of a file")
+    if len(stores) == 1 and os.access(stores[0].root, os.W_OK):
+        output = output or stores[0].report
+    _report(stores, None if tables_only else output or Path("report.html"), summarise=False)
+
+
+def conclude_campaign(folder: Path, *, cancel: bool) -> int:
+    store = Store(folder)
+    if cancel:
+        end_jobs(store)
+    return EXIT_OK if _report([store], store.report, summarise=True) else EXIT_FAILED

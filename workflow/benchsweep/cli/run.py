@@ -1,0 +1,45 @@
+"""benchsweep run: check the config, pick the profile, and become Snakemake."""
+
+import itertools
+import os
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NoReturn
+
+from benchsweep.campaign.workspace import Request, load_study
+from benchsweep.common import bundled
+from benchsweep.common.errors import InputError
+from benchsweep.driver.session import hand_over
+
+
+def _split_overrides(arguments: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+    """Take `--config KEY=VALUE ...` out of Snakemake's arguments, since it may name the site."""
+    if {"--configfile", "--configfiles", "--directory", "-d"} & set(arguments):
+        raise InputError("run in the workspace, and name the campaign with --config before the --")
+    at = next((i for i, each in enumerate(arguments) if each in ("--config", "-C")), len(arguments))
+    pairs = list(
+        itertools.takewhile(lambda each: "=" in each and each[0] != "-", arguments[at + 1 :])
+    )
+    others = [*arguments[:at], *arguments[at + 1 + len(pairs) :]]
+    return others, dict(pair.partition("=")[::2] for pair in pairs)
+
+
+def _snakefile(workspace: Path) -> Path:
+    own = workspace / "Snakefile"
+    is_ours = own.is_file() and "benchsweep" in own.read_text(errors="replace")
+    return own if is_ours else bundled.ROOT / "Snakefile"
+
+
+def run_campaign(request: Request, snakemake_args: Sequence[str]) -> NoReturn:
+    arguments, overrides = _split_overrides(snakemake_args)
+    request = replace(request, overrides={**overrides, **request.overrides})
+    study, workspace = load_study(request), request.workspace
+    command = [sys.executable, "-m", "snakemake", *arguments]
+    command += ["--snakefile", str(_snakefile(workspace))]
+    if study.site.scheduler == "slurm" and "--profile" not in arguments:
+        command += ["--profile", str(bundled.find(workspace, "profiles/slurm"))]
+    hand_over(request, quiet=not arguments)  # With arguments for it, Snakemake may speak.
+    sys.stdout.flush()
+    os.execv(sys.executable, command)

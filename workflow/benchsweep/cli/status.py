@@ -1,0 +1,51 @@
+"""benchsweep status. It writes nothing, and needs no running Snakemake."""
+
+import os
+
+from benchsweep.analysis.results import load_results
+from benchsweep.analysis.status import Status
+from benchsweep.campaign.workspace import Request
+from benchsweep.cli.control import store_of
+from benchsweep.common.errors import EXIT_FAILED, EXIT_OK
+from benchsweep.common.ranges import compress_hosts
+from benchsweep.common.text import count
+from benchsweep.driver.campaign_lock import lock_holder
+from benchsweep.execution.programs import ProgramError
+from benchsweep.planning.progress import Progress
+from benchsweep.planning.settling import jobs_of
+from benchsweep.report.console import print_failures
+from benchsweep.store.folder import Store
+
+
+def _print_jobs(store: Store) -> None:
+    batches = store.open_batches()
+    if not batches:
+        return
+    try:
+        jobs = jobs_of(batches)
+    except ProgramError as error:
+        print(f"SLURM cannot be asked about the jobs: {error}")
+        jobs = {}
+    print(f"This round: {Progress(store, batches).describe(jobs)}")
+    for batch_id, job in jobs.items():
+        where = job.reason if job.state == "PENDING" else compress_hosts(job.hosts)
+        print(f"  job {job.id}  {job.state}  {batch_id}  {where}")
+
+
+def show_status(request: Request) -> int:
+    store = store_of(request)
+    if not store.exists():
+        print(f"Campaign {store.root.name} has not started. `benchsweep run` starts it.")
+        return EXIT_OK
+    results = load_results(store)
+    tally = ", ".join(f"{number:,} {status}" for status, number in results.tally.items())
+    print(f"Campaign {store.root.name}, {count(len(results.current), 'run')}: {tally}")
+    _print_jobs(store)
+    print_failures(results)
+    if holder := lock_holder(store):
+        print(f"It is being run by {holder}.")
+    elif Status.PENDING in results.tally or store.open_batches():
+        print("No process is following it. `benchsweep run` picks it up.")
+    elif store.report.exists():
+        print(f"Report: {os.path.relpath(store.report)}")
+    return EXIT_OK if results.tally.keys() <= {Status.OK, Status.PENDING} else EXIT_FAILED

@@ -1,0 +1,1 @@
+"""The main Snakemake process: what the Snakefile and its hooks call."""

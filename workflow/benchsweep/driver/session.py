@@ -1,0 +1,122 @@
+"""What the Snakefile and the rules see of benchsweep."""
+
+import functools
+import json
+import os
+import shlex
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from benchsweep.campaign.workspace import Request, load_study
+from benchsweep.common import bundled
+from benchsweep.common.errors import InputError, clean_errors
+from benchsweep.driver.rounds import Round
+from benchsweep.driver.snakemake_log import quieten_terminal
+from benchsweep.planning import sbatch
+from benchsweep.planning.plan import make_plan
+from benchsweep.store.folder import MARKER_PATTERN, Store
+from benchsweep.store.records import Batch
+
+_REQUEST_VARIABLE = "BENCHSWEEP_REQUEST"
+
+
+def hand_over(request: Request, *, quiet: bool) -> None:
+    """Name the config for the Snakemake that this process becomes, past Snakemake's own loader."""
+    config = str(request.config) if request.config else None
+    os.environ[_REQUEST_VARIABLE] = json.dumps([config, request.overrides, quiet])
+
+
+def _take_over(workflow: Any) -> Request:
+    config, overrides, quiet = json.loads(os.environ.get(_REQUEST_VARIABLE, "[null, {}, false]"))
+    if quiet:
+        quieten_terminal()
+    files = list(workflow.overwrite_configfiles or filter(None, [config]))
+    if len(files) > 1:
+        raise InputError("give one --configfile; campaigns are not merged")
+    overrides |= workflow.config_settings.config or {}
+    return Request(Path.cwd(), Path(files[0]) if files else None, overrides)
+
+
+class Session:
+    """The main process plans. Inside a job, Snakemake reads the Snakefile again, and a session
+    there knows only the frozen batches."""
+
+    marker = MARKER_PATTERN
+    python = shlex.quote(sys.executable)
+
+    def __init__(self, workflow: Any) -> None:
+        self._workflow = workflow
+        self._round: Round | None = None
+        self._planned: dict[str, Batch] = {}
+        self._started = False
+        self.targets: list[str] = []
+        self.results = ""
+        self.builds_are_local = False
+        if workflow.is_main_process:
+            with clean_errors():
+                self._plan(_take_over(workflow))
+
+    def _plan(self, request: Request) -> None:
+        # Otherwise every job would be handed the file, and die of one that is half saved.
+        self._workflow.config_settings.configfiles = []
+        plan = make_plan(load_study(request))
+        site = plan.study.site
+        self._round = Round(request, plan)
+        self._planned = {batch.id: batch for batch in plan.batches}
+        self.targets = [
+            self.marker.format(campaign=plan.study.name, batch=each) for each in self._planned
+        ]
+        self.results = str(plan.store.root)
+        self.builds_are_local = site.build_on == "login"
+        if site.max_queued_jobs:
+            self._workflow.register_resource("queued_jobs", site.max_queued_jobs)
+        for partition in plan.unlisted:
+            print(
+                f"The nodes of '{partition}' are screened once SLURM names them.", file=sys.stderr
+            )
+
+    @staticmethod
+    def rules(name: str) -> str:
+        return str(bundled.RULES / name)
+
+    def _batch(self, wildcards: Any) -> Batch:
+        if wildcards.batch not in self._planned:
+            store = Store.of(Path.cwd(), wildcards.campaign)
+            self._planned[wildcards.batch] = store.batch(wildcards.batch)
+        return self._planned[wildcards.batch]
+
+    def builds_of(self, wildcards: Any) -> list[str]:
+        after = self._batch(wildcards).after
+        return [self.marker.format(campaign=wildcards.campaign, batch=each) for each in after]
+
+    def run_threads(self, wildcards: Any) -> int:
+        """A local batch keeps Snakemake from starting anything beside it."""
+        return 1 if self._batch(wildcards).allocation else int(self._workflow.cores)
+
+    @property
+    def resources(self) -> dict[str, Callable[[Any], object]]:
+        def lookup(name: str, wildcards: Any) -> object:
+            return sbatch.resources(self._batch(wildcards).allocation).get(name)
+
+        return {name: functools.partial(lookup, name) for name in sbatch.RESOURCE_NAMES}
+
+    def start(self) -> None:
+        """The onstart hook. `snakemake report` and the like pass through."""
+        workflow = self._workflow
+        rules = {job.rule.name for job in workflow.dag.needrun_jobs()}
+        if self._round is None or workflow.touch:
+            return
+        with clean_errors():
+            if rules & {"all", "build", "run"}:
+                self._round.start(workflow.executor_plugin.name)
+                self._started = True
+            else:
+                self._round.store.require_campaign()
+
+    def finish(self, log: object) -> None:
+        """The onsuccess and onerror hooks. The verdict on the runs is the exit status."""
+        if self._round and self._started:
+            with clean_errors():
+                raise SystemExit(self._round.finish(log))

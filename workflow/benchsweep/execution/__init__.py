@@ -1,0 +1,1 @@
+"""What happens inside a job. Only the standard library is used here."""

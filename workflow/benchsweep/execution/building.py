@@ -1,0 +1,39 @@
+"""One attempt at a build."""
+
+import shutil
+from dataclasses import replace
+
+from benchsweep.execution.compilers import build_variables, find_compilers
+from benchsweep.execution.context import JobContext, give_up
+from benchsweep.execution.programs import ProgramError
+from benchsweep.execution.provenance import process_facts
+from benchsweep.store.records import Item, Outcome
+
+
+def make_build(context: JobContext, item: Item) -> bool:
+    """Returns whether it succeeded."""
+    build = context.batch.builds[item.id]
+    attempt = context.store.attempt(context.batch, item)
+    spec = replace(context.new_spec(), build=build)
+    compilers = None
+    try:
+        env = context.environment(build.tools)
+        compilers = find_compilers(build.tools, build.backend, env)
+    except ProgramError as error:
+        if build.compiles or build.tools.modules:
+            give_up(attempt, spec, Outcome.CANNOT_START, str(error))
+            return False
+
+    facts = context.machine | process_facts(build.tools, env)
+    facts["command"] = "\n".join(build.commands)
+    if compilers:
+        mpi = context.mpi(build.tools)
+        facts |= {"compiler": compilers.version, "flags": build.tools.flags, "mpi": mpi.version}
+        facts |= {"nvcc": compilers.nvcc_version or "", "mpiexec": str(mpi.launcher or "")}
+    if not attempt.claim(replace(spec, provenance=facts)):
+        return False
+    shutil.copytree(context.store.sources(build.definition), attempt.files)
+    if compilers:
+        env = env | build_variables(compilers, build.tools.flags, attempt.files)
+    command = ["bash", "-eo", "pipefail", "-c", facts["command"]]
+    return context.execute(attempt, command, env, build.time_limit_s).succeeded

@@ -1,0 +1,104 @@
+"""What the builds or runs of one batch share."""
+
+import contextlib
+import os
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from benchsweep.campaign.cases import Tools
+from benchsweep.common.locks import machine_lock
+from benchsweep.common.topology import read_topology
+from benchsweep.execution import slurm
+from benchsweep.execution.compilers import Mpi, find_mpi
+from benchsweep.execution.environment import toolchain_environment
+from benchsweep.execution.processes import GRACE_S, supervise
+from benchsweep.execution.programs import ProgramError
+from benchsweep.execution.provenance import machine_facts
+from benchsweep.store.attempts import Attempt
+from benchsweep.store.folder import Store
+from benchsweep.store.records import Batch, Outcome, Record, Spec, now
+
+
+@dataclass
+class _Loaded:
+    env: dict[str, str]
+    mpi: Mpi | None = None
+
+
+class JobContext:
+    def __init__(self, store: Store, batch: Batch, stop: threading.Event) -> None:
+        self.store, self.batch, self.stop = store, batch, stop
+        self.topology = read_topology()
+        self.machine = machine_facts(self.topology)
+        self.job: slurm.Job | None = None
+        self._loaded: dict[str, _Loaded] = {}
+        if batch.allocation:
+            if batch.slurm_conf:
+                os.environ["SLURM_CONF"] = batch.slurm_conf
+            if "SLURM_JOB_ID" not in os.environ:
+                raise ProgramError("this batch is meant for a SLURM job, and is not in one")
+            self.job = slurm.queue(os.environ["SLURM_JOB_ID"])[0]
+        self._start = time.monotonic()
+
+    def environment(self, tools: Tools) -> dict[str, str]:
+        if tools.name not in self._loaded:
+            env = toolchain_environment(tools) | {"BENCHSWEEP_WORKSPACE": str(Path.cwd())}
+            self._loaded[tools.name] = _Loaded(env)
+        return self._loaded[tools.name].env
+
+    def mpi(self, tools: Tools) -> Mpi:
+        env, loaded = self.environment(tools), self._loaded[tools.name]
+        loaded.mpi = loaded.mpi or find_mpi(tools, env)
+        return loaded.mpi
+
+    def seconds_left(self) -> float:
+        """Until we must stop, to end in order before SLURM ends the job."""
+        if self.job is None or self.job.left_s is None:
+            return float("inf")
+        return self.job.left_s - (time.monotonic() - self._start) - 2 * GRACE_S
+
+    def machine_to_itself(self, *, shared: bool) -> contextlib.AbstractContextManager[None]:
+        """In a job, that is SLURM's task."""
+        if self.job:
+            return contextlib.nullcontext()
+        return machine_lock(shared=shared, give_up=self.stop.is_set)
+
+    def new_spec(self) -> Spec:
+        return Spec(self.batch.id, now(), job_id=self.job.id if self.job else None)
+
+    def execute(
+        self, attempt: Attempt, command: Sequence[str], env: Mapping[str, str], limit_s: float
+    ) -> Record:
+        """Run a claimed attempt and record it, unless its job is ending: then SLURM knows why."""
+        record = supervise(
+            command,
+            folder=attempt.files,
+            env=env,
+            log_path=attempt.log,
+            time_limit_s=min(limit_s, self.seconds_left()),
+            stop=self.stop,
+        )
+        if self.job and not record.succeeded:
+            if record.outcome is Outcome.INTERRUPTED or self._is_ending(self.job):
+                self.stop.set()
+                return record
+            state = slurm.step_state(self.job.id, attempt.folder.name)
+            record = replace(record, scheduler_state=state)
+        attempt.finish(record)
+        return record
+
+    @staticmethod
+    def _is_ending(job: slurm.Job) -> bool:
+        try:
+            return any(each.state != "RUNNING" for each in slurm.queue(job.id))
+        except ProgramError:
+            return False
+
+
+def give_up(attempt: Attempt, spec: Spec, outcome: Outcome, detail: str) -> None:
+    """Record an attempt that could not begin."""
+    if attempt.claim(spec):
+        attempt.finish(Record(outcome, detail=detail))

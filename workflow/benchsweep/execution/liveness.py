@@ -1,0 +1,47 @@
+"""How the main process and the jobs on its own machine know whether the other is alive."""
+
+import fcntl
+import os
+import tempfile
+import threading
+from pathlib import Path
+
+from benchsweep.common.locks import FileLock
+from benchsweep.store.folder import Store
+
+_LIFELINE_VARIABLE = "BENCHSWEEP_LIFELINE"
+
+
+class Lifeline:
+    """Held by the main process. When it lets go or dies, its local jobs stop."""
+
+    def __init__(self) -> None:
+        descriptor, name = tempfile.mkstemp(prefix="benchsweep-")
+        os.close(descriptor)
+        self.path = Path(name)
+        self.lock = FileLock(self.path)
+        self.lock.acquire()
+        os.environ[_LIFELINE_VARIABLE] = name
+
+    def cut(self) -> None:
+        self.path.unlink(missing_ok=True)
+        fcntl.flock(self.lock.descriptor, fcntl.LOCK_UN)
+
+
+def stop_with_main_process(stop: threading.Event) -> None:
+    def watch(path: Path) -> None:
+        try:
+            with path.open("rb") as file:
+                fcntl.flock(file, fcntl.LOCK_SH)
+            path.unlink()
+        except FileNotFoundError:
+            pass
+        stop.set()
+
+    if name := os.environ.get(_LIFELINE_VARIABLE):
+        threading.Thread(target=watch, args=[Path(name)], daemon=True).start()
+
+
+def local_jobs_lock(store: Store) -> FileLock:
+    """Every local job of a campaign holds this, shared, for as long as it lives."""
+    return FileLock(store.scratch("jobs.lock"))

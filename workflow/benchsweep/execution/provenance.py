@@ -1,0 +1,57 @@
+"""The circumstances of a build or a run."""
+
+import os
+import platform
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from benchsweep import __version__
+from benchsweep.campaign.cases import Tools
+from benchsweep.common.text import binary_size
+from benchsweep.common.topology import Topology, read_text
+
+# Only what tunes a run is recorded: the rest of an environment is private.
+_RELEVANT = re.compile(
+    r"(G?OMP|KMP|OMPI_MCA|PMIX_MCA|I_MPI|MPICH|MPIR_CVAR|HYDRA|MV2|UCX|FI|PSM[23]|NCCL|MKL|"
+    r"OPENBLAS|MALLOC|HUGETLB)_\w+|CUDA_(VISIBLE_DEVICES|LAUNCH_BLOCKING|MODULE_LOADING)|"
+    r"LD_(LIBRARY_PATH|PRELOAD)|GLIBC_TUNABLES"
+)
+_SECRET = re.compile(r"TOKEN|SECRET|PASSW|CREDENTIAL|KEY|precondition_transports", re.IGNORECASE)
+
+
+def _cpu_model() -> str:
+    text = read_text(Path("/proc/cpuinfo")).partition("\n\n")[0]
+    fields = dict(re.findall(r"^(.+?)\s*: (.*)$", text, re.MULTILINE))
+    name = fields.get("model name") or fields.get("cpu") or platform.machine()
+    keys = ("cpu family", "model", "CPU implementer", "CPU part")
+    numbers = ", ".join(f"{key.lower()} {fields[key]}" for key in keys if key in fields)
+    return f"{name} ({numbers})" if numbers else name
+
+
+def machine_facts(topology: Topology) -> dict[str, str]:
+    """Of the node that this process is on: the first node of a job."""
+    cpus = Path("/sys/devices/system/cpu")
+    pages = re.search(r"\[(\w+)\]", read_text(Path("/sys/kernel/mm/transparent_hugepage/enabled")))
+    caches = (f"L{c.level} {c.instances} x {binary_size(c.size_bytes)}" for c in topology.caches)
+    return {
+        "host": platform.node(),
+        "cpu": _cpu_model(),
+        "cores": str(len(topology.cores)),
+        "caches": ", ".join(caches),
+        "memory": binary_size(topology.memory_bytes),
+        "governor": read_text(cpus / f"cpu{topology.cores[0][0]}/cpufreq/scaling_governor"),
+        "huge_pages": pages[1] if pages else "",
+        "smt": {"0": "off", "1": "on"}.get(read_text(cpus / "smt/active"), ""),
+        "kernel": f"{platform.system()} {platform.release()}",
+        "benchsweep": __version__,
+    }
+
+
+def process_facts(tools: Tools, env: Mapping[str, str]) -> dict[str, str]:
+    names = (name for name in sorted(env) if _RELEVANT.fullmatch(name) or name in tools.env)
+    return {
+        "load": f"{os.getloadavg()[0]:.2f}",
+        "modules": env.get("LOADEDMODULES", "").replace(":", " "),
+        "environment": "\n".join(f"{n}={env[n]}" for n in names if not _SECRET.search(n)),
+    }

@@ -1,0 +1,1 @@
+"""One module per log format: text in, typed records out."""

@@ -1,0 +1,56 @@
+"""The JSON lines of our mini-apps and of the rank script. docs/mini-apps.md describes them."""
+
+import json
+import math
+import re
+from typing import Any
+
+from benchsweep.parsers.parsed import Check, Parsed, RankSighting, Value
+
+MARKER = '{"benchsweep":'
+LINE = re.compile(re.escape(MARKER) + r".*\n?")
+
+
+def _number(value: Any) -> float | None:
+    return float(value) if value is not None and math.isfinite(value) else None
+
+
+class JsonLines:
+    def __init__(self) -> None:
+        self._parsed = Parsed()
+        self._values: dict[tuple[str, str], Value] = {}
+        self._ended = False
+
+    def feed(self, text: str) -> None:
+        for match in LINE.finditer(text):
+            try:
+                self._take(json.JSONDecoder().raw_decode(match[0])[0])
+            except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
+                self._parsed.gaps[:] = [f"the log has a damaged line: {match[0][:80].strip()}"]
+
+    def _take(self, line: dict[str, Any]) -> None:
+        parsed = self._parsed
+        match line["benchsweep"]:
+            case "metric" if (number := _number(line["value"])) is not None:
+                key = str(line["metric"]), str(line.get("scope", ""))
+                self._values[key] = Value(key[0], number, str(line.get("unit", "")), key[1])
+            case "check":
+                error, tolerance = _number(line["error"]), _number(line["tolerance"])
+                parsed.checks.append(
+                    Check(str(line["name"]), error, tolerance, line["passed"] is True)
+                )
+            case "label":
+                parsed.labels[str(line["name"])] = str(line["value"])
+            case "launch":
+                parsed.launched.append(RankSighting(str(line["host"]), (str(line["cpus"]),)))
+            case "rank":
+                threads = tuple(map(str, line["threads"]))
+                parsed.ranks.append(RankSighting(str(line["host"]), threads, int(line["of"])))
+            case "end":
+                self._ended = True
+
+    def finish(self) -> Parsed:
+        self._parsed.values = list(self._values.values())
+        if not self._ended:
+            self._parsed.gaps.append("the log stops before the app's last line")
+        return self._parsed

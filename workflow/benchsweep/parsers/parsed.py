@@ -1,0 +1,73 @@
+"""What parsers take and give."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+_BLOCK_BYTES = 4 << 20
+_TAIL_BYTES = 16 << 10
+
+
+@dataclass(frozen=True)
+class Value:
+    metric: str
+    value: float
+    unit: str = ""
+    scope: str = ""
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    error: float | None
+    tolerance: float | None
+    passed: bool
+
+
+@dataclass(frozen=True)
+class RankSighting:
+    """Where a rank found itself. The app itself also knows its threads and the number of ranks."""
+
+    host: str
+    cpus: tuple[str, ...]  # one CPU list for the rank, or one for each of its threads
+    of: int | None = None
+
+
+@dataclass
+class Parsed:
+    values: list[Value] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
+    labels: dict[str, str] = field(default_factory=dict)
+    launched: list[RankSighting] = field(default_factory=list)  # as the rank script saw them
+    ranks: list[RankSighting] = field(default_factory=list)  # as the app saw them
+    gaps: list[str] = field(default_factory=list)  # why the log is not whole
+
+
+class Parser(Protocol):
+    def feed(self, text: str) -> None:
+        """Take the next whole lines of a log."""
+
+    def finish(self) -> Parsed: ...
+
+
+def read_blocks(path: Path, *, trust_last_line: bool) -> Iterator[str]:
+    """A log in blocks of whole lines. A last line without its end may hold half a number."""
+    rest = b""
+    with path.open("rb") as file:
+        while data := file.read(_BLOCK_BYTES):
+            whole, end, rest = (rest + data.replace(b"\r", b"\n")).rpartition(b"\n")
+            yield (whole + end).decode(errors="replace")
+            if len(rest) > _BLOCK_BYTES:  # No figure needs a line this long.
+                rest = rest[-_TAIL_BYTES:]
+    if rest and trust_last_line:
+        yield rest.decode(errors="replace") + "\n"
+
+
+def read_tail(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            file.seek(max(0, path.stat().st_size - _TAIL_BYTES))
+            return file.read().decode(errors="replace")
+    except OSError:
+        return ""

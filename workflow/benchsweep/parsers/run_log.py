@@ -1,0 +1,49 @@
+"""Read the log of one of our own runs, in one pass."""
+
+import re
+from pathlib import Path
+
+from benchsweep.campaign.cases import Reading
+from benchsweep.parsers.json_lines import JsonLines
+from benchsweep.parsers.parsed import Parsed, read_blocks, read_tail
+from benchsweep.parsers.patterns import Patterns, strip_decoration
+
+# In order: the first kind that a log has is taken as the cause of its failure.
+_CAUSES = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"out of memory|oom.kill",
+        r"(?<!srun: )(?<!slurmstepd: )\b(error|fatal)\b\s*[:\]]|\b\w+Error:|CMake Error|assertion",
+        r"segmentation fault|MPI_Abort|not found|no such file|permission denied|illegal instr",
+        r"\b(error|abort(ed)?|killed)\b",
+    )
+]
+_LONGEST_LINE = 300
+
+
+def read_log(path: Path, reading: Reading, *, exited: bool) -> Parsed:
+    ours, patterns = JsonLines(), Patterns(reading.metrics)
+    for block in read_blocks(path, trust_last_line=exited):
+        ours.feed(block)
+        patterns.feed(block)
+    parsed, matched = ours.finish(), patterns.finish()
+    if reading.parser is None:
+        parsed = Parsed(launched=parsed.launched)
+    parsed.values += matched.values
+    parsed.gaps += matched.gaps
+    return parsed
+
+
+def last_lines(path: Path, most: int) -> list[str]:
+    """The end of what the app itself printed."""
+    text = re.sub(r'\{"benchsweep": "launch".*\n?', "", read_tail(path))
+    return [line[:_LONGEST_LINE] for line in text.splitlines() if line.strip()][-most:]
+
+
+def likely_cause(path: Path) -> str:
+    """The line near the end of a failed log that best says why."""
+    lines = [line.strip() for line in strip_decoration(read_tail(path)).splitlines()]
+    lines = [line for line in lines if line]
+    telling = (line for cause in _CAUSES for line in lines if cause.search(line))
+    line = next(telling, lines[-1] if lines else "")
+    return re.sub(r"^.*\.rank\.sh: line \d+: +", "", line)[:_LONGEST_LINE]

@@ -1,0 +1,56 @@
+"""Which builds and runs have no standing attempt yet."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from benchsweep.campaign.cases import Case
+from benchsweep.store.attempts import Attempt
+from benchsweep.store.files import DamagedFileError
+from benchsweep.store.folder import Store
+from benchsweep.store.records import Item
+
+
+@dataclass
+class Due:
+    builds: dict[str, Item] = field(default_factory=dict)
+    runs: list[Item] = field(default_factory=list)
+    unbuildable: list[Item] = field(default_factory=list)  # runs whose build has failed
+
+
+def _next_number(attempts: Sequence[Attempt]) -> int:
+    return attempts[-1].number + 1 if attempts else 1
+
+
+def _standing_build(attempts: Sequence[Attempt]) -> tuple[int, bool] | None:
+    """The number of the attempt that stands, and whether it succeeded."""
+    if not attempts or not attempts[-1].is_settled():
+        return None
+    try:
+        record, spec = attempts[-1].record(), attempts[-1].spec()
+    except DamagedFileError:
+        return None
+    if record is None or spec is None or (record.succeeded and not attempts[-1].files.is_dir()):
+        return None
+    return attempts[-1].number, record.succeeded
+
+
+def find_due(store: Store, cases: Iterable[Case]) -> Due:
+    due = Due()
+    started = set(store.run_ids())
+    builds: dict[str | None, tuple[int | None, bool]] = {None: (None, True)}
+    for case in cases:
+        for repeat in range(1, case.repeats + 1):
+            run_id = case.run_id(repeat)
+            attempts = store.runs(run_id) if run_id in started else []
+            if attempts and attempts[-1].is_settled():
+                continue
+            if case.build and case.build not in builds:
+                earlier = store.builds(case.build)
+                standing = _standing_build(earlier)
+                builds[case.build] = standing or (_next_number(earlier), True)
+                if not standing:
+                    due.builds[case.build] = Item(case.build, _next_number(earlier))
+            build_attempt, usable = builds[case.build]
+            item = Item(run_id, _next_number(attempts), case.digest, repeat, build_attempt)
+            (due.runs if usable else due.unbuildable).append(item)
+    return due

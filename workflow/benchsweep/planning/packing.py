@@ -1,0 +1,178 @@
+"""Builds and runs, packed into as few jobs as the partitions' time limits allow."""
+
+import itertools
+import math
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from benchsweep.campaign.cases import Build, Case
+from benchsweep.campaign.identity import digest
+from benchsweep.campaign.site import Partition
+from benchsweep.campaign.workspace import Study
+from benchsweep.common.text import duration
+from benchsweep.execution.processes import GRACE_S
+from benchsweep.planning.due import Due
+from benchsweep.store.records import Allocation, Batch, ClusterFacts, Item
+
+_JOB_MARGIN_S = 45  # for Snakemake to start inside the job, and for us to end before SLURM does
+_BUILD_CPUS = 4
+_BUILD_MEMORY_MB = 8192
+_SCREENING_DEADLINE_S = 2 * 3600
+
+
+def interleaved(items: Sequence[Item]) -> list[Item]:
+    """Each case's first repeat, then each one's second. The order turns, so none always leads."""
+    ordered: list[Item] = []
+    for repeat, group in itertools.groupby(
+        sorted(items, key=lambda i: i.repeat), lambda i: i.repeat
+    ):
+        lap = list(group)
+        turn = (repeat - 1) % len(lap)
+        ordered += lap[turn:] + lap[:turn]
+    return ordered
+
+
+@dataclass(frozen=True)
+class Packer:
+    study: Study
+    facts: ClusterFacts
+    cases: dict[str, Case]
+    builds: dict[str, Build]
+    salt: str  # differs from one folder and round to the next, and so do the batches' names
+
+    @property
+    def _on_cluster(self) -> bool:
+        return self.study.site.scheduler == "slurm"
+
+    def pack(self, due: Due) -> list[Batch]:
+        builds = list(self._build_batches(list(due.builds.values())))
+        makers = {item.id: batch.id for batch in builds for item in batch.items}
+        return [*builds, *self._run_batches(due.runs, makers)]
+
+    def _named(self, batch: Batch, label: str) -> Batch:
+        site = self.study.site
+        batch = replace(batch, oversubscribe=site.oversubscribe)
+        if batch.allocation:
+            default_s = _SCREENING_DEADLINE_S if batch.allocation.nodelist else None
+            batch = replace(batch, slurm_conf=os.environ.get("SLURM_CONF"))
+            batch = replace(batch, queue_deadline_s=self.study.campaign.queue_deadline or default_s)
+        return replace(batch, id=f"{label}-{digest(self.salt, batch)}")
+
+    def _longest_job_s(self, partition: str) -> float:
+        if not self._on_cluster:
+            return math.inf
+        known = self.facts.partitions.get(partition)
+        limits = [self.study.site.partitions[partition].time_limit, known and known.time_limit_s]
+        return min((limit for limit in limits if limit), default=math.inf)
+
+    def _limit_s(self, item: Item) -> float:
+        return (self.cases[item.case] if item.case else self.builds[item.id]).time_limit_s
+
+    def _jobs(self, items: Sequence[Item], partition: str) -> Iterator[tuple[list[Item], int]]:
+        """Cut items into jobs, each with its time limit in minutes."""
+        longest_s = self._longest_job_s(partition)
+        job: list[Item] = []
+        total_s = float(_JOB_MARGIN_S)
+        for item in items:
+            needed_s = self._limit_s(item) + GRACE_S
+            if job and total_s + needed_s > longest_s:
+                yield job, self._minutes(total_s, longest_s)
+                job, total_s = [], _JOB_MARGIN_S
+            job.append(item)
+            total_s += needed_s
+        yield job, self._minutes(total_s, longest_s)
+
+    @staticmethod
+    def _minutes(total_s: float, longest_s: float) -> int:
+        return max(1, int(min(math.ceil(total_s / 60), longest_s / 60)))
+
+    def _allocation(self, name: str, minutes: int) -> Allocation:
+        site, partition = self.study.site, self.study.site.partitions[name]
+        return Allocation(
+            partition=name,
+            nodes=1,
+            cpus_per_node=1,
+            threads_per_core=1,
+            time_limit_min=minutes,
+            exclusive=partition.exclusive,
+            gpu_type=partition.gpu_type,
+            memory_mb=partition.memory and partition.memory >> 20,
+            account=partition.account or site.account,
+            qos=partition.qos or site.qos,
+            constraint=partition.constraint,
+            reservation=partition.reservation or site.reservation,
+            exclude=tuple(partition.exclude),
+            extra=(*site.sbatch, *partition.sbatch),
+        )
+
+    def _build_allocation(self, name: str, minutes: int) -> Allocation:
+        partition: Partition = self.study.site.partitions[name]
+        allocation = self._allocation(name, minutes)
+        return replace(
+            allocation,
+            cpus_per_node=min(_BUILD_CPUS, partition.cores_per_node or 1),
+            exclusive=False,
+            gpus_per_node=min(1, partition.gpus_per_node or 0),
+            memory_mb=allocation.memory_mb and min(allocation.memory_mb, _BUILD_MEMORY_MB),
+        )
+
+    def _build_batches(self, items: Sequence[Item]) -> Iterator[Batch]:
+        empty = Batch("", "build", (), feeds_queue=self._on_cluster)
+        if not self._on_cluster or self.study.site.build_on == "login":
+            for item in items:  # One each, so that they build side by side.
+                builds = {item.id: self.builds[item.id]}
+                yield self._named(replace(empty, items=(item,), builds=builds), "build")
+            return
+        by_partition = defaultdict(list)
+        for item in items:
+            by_partition[self.builds[item.id].partition].append(item)
+        for partition, group in by_partition.items():
+            for job, minutes in self._jobs(group, partition):
+                builds = {item.id: self.builds[item.id] for item in job}
+                allocation = self._build_allocation(partition, minutes)
+                batch = replace(empty, items=tuple(job), builds=builds, allocation=allocation)
+                yield self._named(batch, "build")
+
+    def _run_allocation(self, cases: Sequence[Case], minutes: int) -> Allocation:
+        shape, name = cases[0].shape, cases[0].partition
+        cores = max(case.shape.cores_per_node for case in cases)
+        cores = min(cores, self.study.site.partitions[name].cores_per_node or cores)
+        return replace(
+            self._allocation(name, minutes),
+            nodes=shape.nodes,
+            cpus_per_node=cores * shape.threads_per_core,
+            threads_per_core=shape.threads_per_core,
+            gpus_per_node=max(case.shape.gpus_per_node for case in cases),
+            nodelist=cases[0].screened,
+        )
+
+    def _check_time_limit(self, case: Case) -> None:
+        longest_s = self._longest_job_s(case.partition)
+        if case.time_limit_s > longest_s:
+            raise self.study.document.error(
+                ["time_limit"],
+                f"a run of {case.app} may take {duration(case.time_limit_s)}, but partition "
+                f"'{case.partition}' allows jobs of {duration(longest_s)}; lower its time_limit",
+            )
+
+    def _run_batches(self, items: Sequence[Item], makers: dict[str, str]) -> Iterator[Batch]:
+        groups: dict[tuple[object, ...], list[Item]] = defaultdict(list)
+        for item in items:
+            case = self.cases[item.case]
+            place = (case.partition, case.shape.nodes, case.shape.threads_per_core, case.screened)
+            share = (item.repeat - 1) % case.allocations
+            groups[(share, *place) if self._on_cluster else (share,)].append(item)
+        for group in groups.values():
+            for job, minutes in self._jobs(interleaved(group), self.cases[group[0].case].partition):
+                cases = {item.case: self.cases[item.case] for item in job}
+                for case in cases.values():
+                    self._check_time_limit(case)
+                after = {makers[case.build] for case in cases.values() if case.build in makers}
+                batch = Batch("", "run", tuple(job), cases, after=tuple(sorted(after)))
+                if not self._on_cluster:
+                    yield self._named(batch, "run")
+                    continue
+                allocation = self._run_allocation(list(cases.values()), minutes)
+                yield self._named(replace(batch, allocation=allocation), f"run-{allocation.nodes}n")

@@ -1,0 +1,64 @@
+"""The plan for a campaign: the batches that are left, and what they may cost.
+
+Making one starts no program and writes nothing.
+"""
+
+from dataclasses import dataclass
+
+from benchsweep.campaign.cases import Case
+from benchsweep.campaign.workspace import Study
+from benchsweep.planning.due import find_due
+from benchsweep.planning.packing import Packer
+from benchsweep.store.folder import Store
+from benchsweep.store.records import Batch, ClusterFacts, Declaration, Item
+
+
+def node_hours(batch: Batch) -> float:
+    allocation = batch.allocation
+    return allocation.nodes * allocation.time_limit_min / 60 if allocation else 0
+
+
+def gpu_hours(batch: Batch) -> float:
+    return node_hours(batch) * batch.allocation.gpus_per_node if batch.allocation else 0
+
+
+@dataclass(frozen=True)
+class Plan:
+    study: Study
+    store: Store
+    cases: dict[str, Case]
+    batches: list[Batch]
+    unbuildable: list[Item]
+    unlisted: list[str]  # partitions to screen whose nodes SLURM has yet to name
+
+    @property
+    def runs(self) -> int:
+        return sum(case.repeats for case in self.cases.values())
+
+    def due(self, kind: str) -> int:
+        return sum(len(batch.items) for batch in self.batches if batch.kind == kind)
+
+    @property
+    def node_hours(self) -> float:
+        return sum(map(node_hours, self.batches))
+
+    @property
+    def gpu_hours(self) -> float:
+        return sum(map(gpu_hours, self.batches))
+
+    @property
+    def declaration(self) -> Declaration:
+        study = self.study
+        readings = {app.definition: app.reading for app in study.apps.values()}
+        cases = tuple(self.cases.values())
+        return Declaration(study.name, study.site_name, study.site.scheduler, cases, readings)
+
+
+def make_plan(study: Study, facts: ClusterFacts | None = None) -> Plan:
+    store = Store.of(study.workspace, study.name)
+    facts = facts or store.cluster_facts(study.site_name)
+    expansion = study.expand({name: each.hosts for name, each in facts.partitions.items()})
+    cases = {case.digest: case for case in expansion.cases}
+    due = find_due(store, cases.values())
+    packer = Packer(study, facts, cases, expansion.builds, f"{store.root} {store.batch_count()}")
+    return Plan(study, store, cases, packer.pack(due), due.unbuildable, expansion.unlisted)

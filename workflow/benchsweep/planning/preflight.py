@@ -1,0 +1,110 @@
+"""Checks that come before anything is built, submitted or written."""
+
+import shlex
+from collections.abc import Container, Sequence
+from dataclasses import replace
+
+from benchsweep.campaign.cases import Tools
+from benchsweep.campaign.workspace import Study
+from benchsweep.common.errors import InputError
+from benchsweep.common.text import count
+from benchsweep.execution import slurm
+from benchsweep.execution.compilers import find_compilers, find_program
+from benchsweep.execution.environment import toolchain_environment
+from benchsweep.execution.programs import ProgramError, ask
+from benchsweep.planning.plan import Plan
+from benchsweep.planning.sbatch import sbatch_options
+from benchsweep.store.records import Allocation
+
+
+def check_executor(study: Study, executor: str) -> None:
+    """A forgotten --profile must not run a cluster's campaign on its login node."""
+    wanted = study.site.scheduler
+    if executor != wanted:
+        remedy = "add" if wanted == "slurm" else "name a SLURM site, or leave out"
+        raise study.site_document.error(
+            ["scheduler"],
+            f"is {wanted}, but Snakemake's executor is {executor}; {remedy} "
+            "`--profile profiles/slurm` (`benchsweep run` picks the profile itself)",
+        )
+
+
+def check_budget(plan: Plan) -> None:
+    most, spent = plan.study.campaign.max_node_hours, plan.store.node_hours_spent()
+    if most is not None and plan.node_hours and spent + plan.node_hours > most:
+        raise plan.study.document.error(
+            ["max_node_hours"],
+            f"is {most:g}, but the jobs may take {plan.node_hours:.3g} node-hours"
+            + (f" on top of {spent:.3g} already spent" if spent else "")
+            + "; lower time_limit, repeats or nodes, or raise it",
+        )
+
+
+def _check_toolchain(study: Study, tools: Tools, backends: set[str]) -> None:
+    key, remedy = "modules", ""
+    try:
+        env = toolchain_environment(tools)
+        key, remedy = "cxx", "; install it, or name the right compiler or modules here"
+        for backend in sorted(backends):
+            find_compilers(tools, backend, env)
+        key, remedy = "launcher", ""
+        if tools.launcher and not find_program(program := shlex.split(tools.launcher)[0], env):
+            raise ProgramError(f"'{program}' was not found")
+    except ProgramError as error:
+        if study.site.scheduler == "slurm":
+            remedy += " (if only compute nodes have it, set check_toolchains: false)"
+        raise study.site_document.error(
+            ["toolchains", tools.name, key], f"{error}{remedy}"
+        ) from None
+
+
+def check_toolchains(plan: Plan) -> None:
+    if not plan.study.site.check_toolchains:
+        return
+    builds = [build for batch in plan.batches for build in batch.builds.values()]
+    used = {case.tools.name: case.tools for batch in plan.batches for case in batch.cases.values()}
+    for name, tools in used.items():
+        backends = {each.backend for each in builds if each.tools.name == name and each.compiles}
+        _check_toolchain(plan.study, tools, backends)
+
+
+def unavailable_nodes(plan: Plan, nodes: Sequence[slurm.ClusterNode]) -> dict[str, str]:
+    """Why a batch that screens named nodes cannot run, by the batch's id."""
+    known = {(node.partition, node.host): node for node in nodes}
+    reasons = {}
+    for batch in plan.batches:
+        for host in batch.allocation.nodelist if batch.allocation else ():
+            assert batch.allocation is not None
+            node = known.get((batch.allocation.partition, host))
+            if node is None:
+                raise InputError(
+                    f"{plan.study.document.path}: nodelist: partition "
+                    f"'{batch.allocation.partition}' has no node {host}"
+                )
+            if not node.is_usable:
+                why = f" ({node.reason})" if node.reason else ""
+                reasons[batch.id] = f"{host} is {node.state}{why}"
+    return reasons
+
+
+def refusals(plan: Plan, skipped: Container[str]) -> dict[str, str]:
+    """What `sbatch --test-only` says against each batch that it refuses."""
+    answers: dict[Allocation, str | None] = {}
+    refused = {}
+    for batch in plan.batches:
+        if batch.allocation is None or batch.id in skipped:
+            continue
+        shape = replace(batch.allocation, nodelist=())  # One question serves all screened nodes.
+        if shape not in answers:
+            options = sbatch_options(shape)
+            try:
+                ask(["sbatch", "--test-only", *options, "--wrap=true"])
+                answers[shape] = None
+            except ProgramError as error:
+                answers[shape] = (
+                    f"SLURM refuses a job of {count(shape.nodes, 'node')} in partition "
+                    f"'{shape.partition}': {error} (sbatch {shlex.join(options)})"
+                )
+        if answer := answers[shape]:
+            refused[batch.id] = answer
+    return refused

@@ -1,0 +1,36 @@
+"""Text for the terminal that needs no statistics."""
+
+import os
+import sys
+
+from rich.console import Console
+
+from benchsweep.analysis.failures import group_failures
+from benchsweep.analysis.results import Results
+from benchsweep.common.text import count
+
+_MOST_CAUSES = 10
+
+
+def console() -> Console:
+    """Users' text is never markup, and a file or a pipe has no edge to wrap at."""
+    width = None if sys.stdout.isatty() else 200
+    return Console(markup=False, emoji=False, highlight=False, width=width)
+
+
+def printable(text: str) -> str:
+    """A log must not steer the terminal."""
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
+def print_failures(results: Results) -> None:
+    groups = group_failures(results.current)
+    for group in groups[:_MOST_CAUSES]:
+        run = group[0]
+        print(printable(f"{run.status}: {count(len(group), 'run')} of {run.case.app}: {run.cause}"))
+        if run.log:
+            print(f"  log: {os.path.relpath(run.log)}")
+    if len(groups) > _MOST_CAUSES:
+        print(f"{count(len(groups) - _MOST_CAUSES, 'more cause')} in runs.csv")
+    if groups:
+        print("`benchsweep retry` makes a new attempt at these.")

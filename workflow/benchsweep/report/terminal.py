@@ -1,0 +1,49 @@
+"""The summary that ends a campaign."""
+
+from rich import box
+from rich.table import Column, Table
+
+from benchsweep.analysis.assessment import Assessment
+from benchsweep.common.ranges import compress_hosts
+from benchsweep.report.cases import AppCases, cases_by_app, interval, median
+from benchsweep.report.console import console, print_failures, printable
+
+_MOST_ROWS = 40
+_MOST_FINDINGS = 5
+
+
+def _table(app: AppCases) -> Table:
+    checked = {check.name for pool in app.labels for check in pool.runs[0].parsed.checks}
+    headlines, checks = app.headlines[:3], [rule for rule in app.metrics if rule.name in checked]
+    headings = ["n", *(h for rule in headlines for h in (app.heading(rule), "95% interval"))]
+    headings += map(app.heading, checks)
+    table = Table(
+        "Case",
+        *(Column(printable(heading), justify="right") for heading in headings),
+        box=box.SIMPLE_HEAD,
+    )
+    for pool, label in list(app.labels.items())[:_MOST_ROWS]:
+        samples = [pool.sample(rule.name) for rule in headlines]
+        cells = [cell for sample in samples for cell in (median(sample), interval(sample))]
+        cells += (median(pool.sample(rule.name)) for rule in checks)
+        table.add_row(printable(label), str(len(pool.runs)), *cells)
+    if len(app.labels) > _MOST_ROWS:
+        table.add_row(f"and {len(app.labels) - _MOST_ROWS:,} more in summary.csv")
+    return table
+
+
+def print_summary(assessment: Assessment) -> None:
+    out = console()
+    out.print()
+    for app in cases_by_app([pool for pool in assessment.pools if pool.is_current]):
+        out.print(printable(f"{app.app}: {app.common}"), style="bold", soft_wrap=True)
+        out.print(_table(app))
+    print_failures(assessment.results)
+    for finding in list(dict.fromkeys((f.code, f.message) for f in assessment.findings))[
+        :_MOST_FINDINGS
+    ]:
+        out.print(printable(": ".join(finding)), soft_wrap=True)
+    for verdict in ("failed", "slow", "untested"):
+        if hosts := [host for host, each in assessment.hosts.items() if each == verdict]:
+            out.print(f"{verdict.capitalize()} nodes: {compress_hosts(hosts)}", soft_wrap=True)
+    out.print(assessment.verdict, style="bold green" if assessment.passed else "bold red")

@@ -1,0 +1,71 @@
+"""The attempts at one build or one run: N.spec.json, N.log and N.record.json for attempt N."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchsweep.store.files import DamagedFileError, read_record, write_once
+from benchsweep.store.records import Outcome, Record, Spec
+
+_NUMBERED = re.compile(r"(\d+)\.(?:spec\.json|record\.json|log)")
+
+
+@dataclass(frozen=True)
+class Attempt:
+    folder: Path
+    number: int
+
+    def _path(self, ending: str) -> Path:
+        return self.folder / f"{self.number}.{ending}"
+
+    @property
+    def log(self) -> Path:
+        return self._path("log")
+
+    @property
+    def files(self) -> Path:
+        """The working folder of the build or run."""
+        return self._path("files")
+
+    @property
+    def is_claimed(self) -> bool:
+        return self._path("spec.json").exists()
+
+    @property
+    def is_finished(self) -> bool:
+        return self._path("record.json").exists()
+
+    def spec(self) -> Spec | None:
+        return read_record(self._path("spec.json"), Spec)
+
+    def record(self) -> Record | None:
+        return read_record(self._path("record.json"), Record)
+
+    def claim(self, spec: Spec) -> bool:
+        return write_once(self._path("spec.json"), spec)
+
+    def finish(self, record: Record) -> bool:
+        return write_once(self._path("record.json"), record)
+
+    def request_retry(self) -> None:
+        self._path("retry").touch()
+
+    def is_settled(self) -> bool:
+        """Whether this attempt stands. A damaged one does: nothing is measured again unasked."""
+        try:
+            record = self.record()
+        except DamagedFileError:
+            record = Record(Outcome.EXITED)
+        if record is None or record.outcome is Outcome.INTERRUPTED:
+            return False
+        return not self._path("retry").exists()
+
+
+def attempts_in(folder: Path) -> list[Attempt]:
+    try:
+        names = os.listdir(folder)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    numbers = {int(match[1]) for name in names if (match := _NUMBERED.fullmatch(name))}
+    return [Attempt(folder, number) for number in sorted(numbers)]

@@ -1,0 +1,178 @@
+"""The folder of one campaign."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from benchsweep.campaign.cases import Reading
+from benchsweep.common.errors import InputError, suggest
+from benchsweep.store.attempts import Attempt, attempts_in
+from benchsweep.store.files import DamagedFileError, read_record, replace_record, write_once
+from benchsweep.store.records import (
+    Batch,
+    Closing,
+    ClusterFacts,
+    Declaration,
+    Item,
+    Submission,
+)
+
+RESULTS = "results"
+MARKER_PATTERN = RESULTS + "/{campaign}/.work/{batch}.done"
+
+
+def _names_in(folder: Path) -> list[str]:
+    try:
+        return sorted(name for name in os.listdir(folder) if not name.startswith("."))
+    except FileNotFoundError:
+        return []
+
+
+@dataclass(frozen=True)
+class Store:
+    root: Path
+
+    @classmethod
+    def of(cls, workspace: Path, campaign: str) -> "Store":
+        return cls(workspace / RESULTS / campaign)
+
+    @classmethod
+    def of_marker(cls, marker: Path) -> tuple["Store", str]:
+        """The store and the batch that one of Snakemake's output files stands for."""
+        return cls(marker.parents[1]), marker.stem
+
+    def exists(self) -> bool:
+        return self.root.is_dir() and (
+            (self.root / "campaign.json").exists() or bool(self.run_ids())
+        )
+
+    def require_campaign(self) -> None:
+        if not self.exists():
+            others = [path.parent.name for path in self.root.parent.glob("*/campaign.json")]
+            hint = suggest(self.root.name, others) if others else "`benchsweep run` makes them"
+            raise InputError(f"{self.root} holds no results; {hint}")
+
+    # Builds and runs
+
+    def run_ids(self) -> list[str]:
+        return _names_in(self.root / "runs")
+
+    def runs(self, run_id: str) -> list[Attempt]:
+        return attempts_in(self.root / "runs" / run_id)
+
+    def builds(self, build_id: str) -> list[Attempt]:
+        return attempts_in(self.root / "builds" / build_id)
+
+    def build(self, build_id: str, number: int) -> Attempt:
+        return Attempt(self.root / "builds" / build_id, number)
+
+    def attempt(self, batch: Batch, item: Item) -> Attempt:
+        return Attempt(self.root / f"{batch.kind}s" / item.id, item.attempt)
+
+    def sources(self, definition: str) -> Path:
+        return self.root / "sources" / definition
+
+    def freeze_sources(self, definition: str, files: Mapping[str, Path]) -> None:
+        """Copy an app's files, so that editing them cannot change a job that waits."""
+        if self.sources(definition).exists():
+            return
+        draft = self.scratch(f"sources-{uuid.uuid4().hex[:8]}")
+        draft.mkdir()
+        for place, source in files.items():
+            (draft / place).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(source, draft / place)
+        self.sources(definition).parent.mkdir(exist_ok=True)
+        draft.rename(self.sources(definition))
+
+    # Batches
+
+    def _batch_file(self, batch_id: str, part: str) -> Path:
+        return self.root / "batches" / f"{batch_id}.{part}.json"
+
+    def _batch_ids(self, part: str) -> list[str]:
+        ending = f".{part}.json"
+        names = _names_in(self.root / "batches")
+        return [name.removesuffix(ending) for name in names if name.endswith(ending)]
+
+    def batch_count(self) -> int:
+        return len(self._batch_ids("spec"))
+
+    def freeze(self, batch: Batch) -> None:
+        write_once(self._batch_file(batch.id, "spec"), batch)
+
+    def batch(self, batch_id: str) -> Batch:
+        path = self._batch_file(batch_id, "spec")
+        if (batch := read_record(path, Batch)) is None:
+            raise InputError(f"{path} does not exist; jobs need the Snakefile's onstart hook")
+        return batch
+
+    def open_batches(self) -> list[Batch]:
+        closed = set(self._batch_ids("end"))
+        return [self.batch(each) for each in self._batch_ids("spec") if each not in closed]
+
+    def submission(self, batch_id: str) -> Submission | None:
+        return read_record(self._batch_file(batch_id, "job"), Submission)
+
+    def note_submission(self, batch_id: str, submission: Submission) -> None:
+        write_once(self._batch_file(batch_id, "job"), submission)
+
+    def close(self, batch_id: str, closing: Closing) -> None:
+        write_once(self._batch_file(batch_id, "end"), closing)
+
+    def node_hours_spent(self) -> float:
+        paths = (self._batch_file(each, "end") for each in self._batch_ids("end"))
+        return sum(closing.node_hours for path in paths if (closing := read_record(path, Closing)))
+
+    # The campaign as last declared
+
+    def declaration(self) -> Declaration | None:
+        return read_record(self.root / "campaign.json", Declaration)
+
+    def declare(self, declaration: Declaration) -> None:
+        """Readings of earlier app definitions stay, since their runs do."""
+        try:
+            earlier = self.declaration()
+        except DamagedFileError:
+            earlier = None
+        readings = (earlier.readings if earlier else {}) | declaration.readings
+        replace_record(self.root / "campaign.json", replace(declaration, readings=readings))
+
+    def update_readings(self, readings: Mapping[str, Reading]) -> None:
+        stored = self.declaration()
+        if stored:
+            known = {name: each for name, each in readings.items() if name in stored.readings}
+            if stored.readings | known != stored.readings:
+                self.declare(replace(stored, readings=known))
+
+    # What may be deleted while nothing runs
+
+    def scratch_path(self, name: str) -> Path:
+        return self.root / ".work" / name
+
+    def scratch(self, name: str) -> Path:
+        """The same path, ready to be written."""
+        self.scratch_path(name).parent.mkdir(parents=True, exist_ok=True)
+        return self.scratch_path(name)
+
+    def cluster_facts(self, site: str) -> ClusterFacts:
+        facts = read_record(self.scratch_path("cluster.json"), ClusterFacts)
+        return facts if facts and facts.site == site else ClusterFacts(site)
+
+    def keep_cluster_facts(self, facts: ClusterFacts) -> None:
+        replace_record(self.scratch("cluster.json"), facts)
+
+    def request_cancel(self) -> None:
+        self.scratch("cancel").touch()
+
+    def cancel_is_requested(self) -> bool:
+        return self.scratch_path("cancel").exists()
+
+    def forget_cancel(self) -> None:
+        self.scratch_path("cancel").unlink(missing_ok=True)
+
+    @property
+    def report(self) -> Path:
+        return self.root / "report.html"

@@ -1,0 +1,153 @@
+"""The records of format 1. They hold facts only; docs/results.md describes the files.
+
+A field may be added if it has a default. Any other change needs a new format and a migration.
+"""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from enum import StrEnum
+
+from benchsweep.campaign.cases import Build, Case, Reading
+
+FORMAT = 1
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+class Outcome(StrEnum):
+    EXITED = "exited"
+    DEADLINE = "deadline"  # We ended it at its time limit.
+    LOG_LIMIT = "log_limit"
+    INTERRUPTED = "interrupted"  # The only outcome that gets a new attempt unasked.
+    CANCELLED = "cancelled"
+    JOB_ENDED = "job_ended"  # Its SLURM job ended first; `scheduler_state` says how.
+    CANNOT_START = "cannot_start"
+    BUILD_FAILED = "build_failed"
+    REJECTED = "rejected"
+    UNAVAILABLE = "unavailable"  # Its nodes were down, or stayed busy past the queue deadline.
+
+
+@dataclass(frozen=True)
+class Spec:
+    """Written as an attempt begins. Whoever writes it owns the attempt."""
+
+    batch: str
+    started: str
+    case: Case | None = None
+    repeat: int = 0
+    build: Build | None = None
+    build_attempt: int | None = None
+    job_id: str | None = None
+    pinned: bool = False
+    oversubscribed: bool = False
+    provenance: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Record:
+    """Written as an attempt ends."""
+
+    outcome: Outcome
+    ended: str = field(default_factory=now)
+    exit_code: int | None = None
+    elapsed_s: float | None = None
+    detail: str = ""
+    scheduler_state: str | None = None
+
+    @property
+    def succeeded(self) -> bool:
+        return self.outcome is Outcome.EXITED and self.exit_code == 0
+
+
+@dataclass(frozen=True)
+class Allocation:
+    """What a batch asks of SLURM."""
+
+    partition: str
+    nodes: int
+    cpus_per_node: int
+    threads_per_core: int
+    time_limit_min: int
+    exclusive: bool
+    gpus_per_node: int = 0
+    gpu_type: str | None = None
+    memory_mb: int | None = None
+    account: str | None = None
+    qos: str | None = None
+    constraint: str | None = None
+    reservation: str | None = None
+    nodelist: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    extra: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Item:
+    """One attempt that a batch is to make, at a build or at a run."""
+
+    id: str
+    attempt: int
+    case: str = ""  # the digest
+    repeat: int = 0
+    build_attempt: int | None = None
+
+
+@dataclass(frozen=True)
+class Batch:
+    """All that one job needs to know. It is frozen before the job starts."""
+
+    id: str
+    kind: str  # "build" or "run"
+    items: tuple[Item, ...]
+    cases: dict[str, Case] = field(default_factory=dict)
+    builds: dict[str, Build] = field(default_factory=dict)
+    after: tuple[str, ...] = ()  # the batches that make its builds
+    allocation: Allocation | None = None  # None: on the machine of the main process
+    feeds_queue: bool = False  # A failed build then fails the batch, so no job is queued for it.
+    oversubscribe: bool = False
+    slurm_conf: str | None = None
+    queue_deadline_s: float | None = None
+
+
+@dataclass(frozen=True)
+class Submission:
+    time: str
+    job_id: str | None = None
+    log: str | None = None
+    refusal: str | None = None
+
+
+@dataclass(frozen=True)
+class Closing:
+    """Written when nothing more will come of a batch."""
+
+    time: str
+    scheduler_state: str | None = None
+    node_hours: float = 0
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """What the campaign asked for when it last ran, and how to read each app definition so far."""
+
+    campaign: str
+    site: str
+    scheduler: str
+    cases: tuple[Case, ...]
+    readings: dict[str, Reading]
+
+
+@dataclass(frozen=True)
+class PartitionFacts:
+    hosts: tuple[str, ...]
+    time_limit_s: float | None
+
+
+@dataclass(frozen=True)
+class ClusterFacts:
+    """What SLURM last said of a site, kept so that planning needs to start no program."""
+
+    site: str
+    partitions: dict[str, PartitionFacts] = field(default_factory=dict)

@@ -1,0 +1,16 @@
+rule build:
+    """Make a batch of builds. Its logs and records go to the store; the output is only a marker."""
+    output:
+        marker=session.marker,
+    wildcard_constraints:
+        batch="build-[0-9a-f]+",
+    resources:
+        **session.resources,
+    shell:
+        "{session.python} -m benchsweep.execution.job {output.marker:q}"
+
+
+if session.builds_are_local:
+
+    localrules:
+        build,
