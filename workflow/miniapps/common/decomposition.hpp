@@ -8,10 +8,10 @@
 namespace bench {
 
 struct Decomposition {
-  Index3 global;  // cells of the whole box
-  Index3 grid;    // ranks along each axis
-  Index3 origin;  // this rank's first cell
-  Index3 extent;  // this rank's cells
+  Index3 global;                    // cells of the whole box
+  Index3 grid;                      // ranks along each axis
+  Index3 origin;                    // this rank's first cell
+  Index3 extent;                    // this rank's cells
   std::array<int, 3> below, above;  // the neighbouring ranks
 
   // `request` is "auto", or ranks per axis such as "1x2x2".

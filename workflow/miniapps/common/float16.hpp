@@ -87,7 +87,7 @@ struct IeeeHalf : SoftwareHalf {
     return __half_as_short(__float2half_rn(value));
   }
 #elif defined(BENCH_AVX2) && defined(__F16C__)
-  using Bits = simd::Vec<std::int16_t, simd::lanes<float>>;
+  using Bits = simd::Vec<std::int16_t, simd::lanes<float> >;
   BENCH_INLINE static float decode(std::int16_t bits) { return _cvtsh_ss(bits); }
   BENCH_INLINE static std::int16_t encode(float value) {
     return _mm_extract_epi16(_mm_cvtps_ph(_mm_set_ss(value), _MM_FROUND_TO_NEAREST_INT), 0);

@@ -9,7 +9,7 @@ constexpr int directions = 19;
 
 // Direction 0 rests. The others come in opposite pairs (1, 2), (3, 4), ...
 BENCH_INLINE constexpr int velocity(int direction, int axis) {
-  constexpr int first_of_pair[9][3] = {{1, 0, 0},  {0, 1, 0}, {0, 0, 1},  {1, 1, 0}, {1, -1, 0},
+  constexpr int first_of_pair[9][3] = {{1, 0, 0}, {0, 1, 0},  {0, 0, 1}, {1, 1, 0}, {1, -1, 0},
                                        {1, 0, 1}, {1, 0, -1}, {0, 1, 1}, {0, 1, -1}};
   if (direction == 0) return 0;
   return first_of_pair[(direction - 1) / 2][axis] * (direction % 2 ? 1 : -1);

@@ -29,8 +29,8 @@ void expect(bool holds, const char* condition, int line, const Details&... detai
 
 }  // namespace bench::testing
 
-#define TEST(name)                                                                      \
-  static void name(const bench::World&);                                                \
+#define TEST(name)                                                                         \
+  static void name(const bench::World&);                                                   \
   static const bool name##_known = bench::testing::registry().emplace(#name, name).second; \
   static void name([[maybe_unused]] const bench::World& world)
 

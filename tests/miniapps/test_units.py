@@ -1,0 +1,43 @@
+"""The C++ unit tests in workflow/miniapps/tests, once for each instruction set."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from miniapps.building import build, launch
+from support import REPOSITORY
+
+SOURCES = "".join(
+    path.read_text() for path in sorted(REPOSITORY.glob("workflow/miniapps/tests/*.cpp"))
+)
+PARALLEL = "every_decomposition_gives_the_field_of_one_rank"
+SERIAL = [name for name in re.findall(r"^TEST\((\w+)\)", SOURCES, re.MULTILINE) if name != PARALLEL]
+INSTRUCTION_SETS = {
+    "portable": ("", ""),
+    "avx2": ("-mavx2 -mfma -mf16c", "avx2"),
+    "avx512": ("-mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mf16c", "avx512bw"),
+}
+
+
+@pytest.fixture(
+    scope="session",
+    params=[pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in INSTRUCTION_SETS],
+)
+def unit_tests(request, tmp_path_factory):
+    flags, feature = INSTRUCTION_SETS[request.param]
+    if feature not in Path("/proc/cpuinfo").read_text():
+        pytest.skip(f"this CPU has no {feature}")
+    return build(tmp_path_factory.mktemp("units"), "unit_tests", f"-O2 {flags}", BUILD_TESTS="ON")
+
+
+@pytest.mark.parametrize("name", SERIAL)
+def test_unit(unit_tests, name):
+    done = launch(unit_tests, name)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize(("ranks", "threads"), [(1, 3), (2, 2), (3, 1), (4, 1), (8, 1)])
+def test_every_decomposition_gives_the_field_of_one_rank(unit_tests, ranks, threads):
+    done = launch(unit_tests, PARALLEL, ranks=ranks, threads=threads)
+    assert done.returncode == 0, done.stderr

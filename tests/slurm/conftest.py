@@ -1,0 +1,41 @@
+import pytest
+
+from cluster import Cluster, why_unavailable
+from support import Workspace, need, wait_for
+
+
+@pytest.fixture(scope="session")
+def running_cluster(tmp_path_factory):
+    reason = why_unavailable()
+    need(reason is None, reason)
+    cluster = Cluster(tmp_path_factory.mktemp("cluster"))
+    yield cluster
+    cluster.stop()
+
+
+@pytest.fixture
+def cluster(running_cluster):
+    yield running_cluster
+    running_cluster.ask("scancel --user=root")
+    for node in running_cluster.ask("sinfo -hN -p cpu -t down,drain -o %N").split():
+        running_cluster.ask(f"scontrol update nodename={node} state=resume")
+    wait_for(lambda: running_cluster.ask("sinfo -h -p cpu -o %D%T") == "4idle")
+
+
+class ClusterWorkspace(Workspace):
+    def site(self, **keys):
+        partitions = {
+            "cpu": {"cores_per_node": 8},
+            "gpu": {"cores_per_node": 8, "gpus_per_node": 2},
+        }
+        defaults = {"scheduler": "slurm", "account": "proj", "oversubscribe": True}
+        super().site(**{**defaults, "partitions": partitions, **keys})
+
+
+@pytest.fixture
+def workspace(cluster, tmp_path):
+    root = tmp_path / "work space"
+    made = ClusterWorkspace(root, cluster.enter(root))
+    made.site()
+    yield made
+    made.close()

@@ -1,0 +1,89 @@
+import random
+import subprocess
+
+import pytest
+
+from benchsweep.campaign.cases import Shape
+from benchsweep.common.ranges import compress_hosts, expand_hosts
+from benchsweep.common.template import fill, placeholders
+from benchsweep.common.topology import Cache, read_topology
+from benchsweep.execution.rank_script import cpu_shares
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "printf %s {v}",
+        "printf %s '{v}'",
+        'printf %s "{v}"',
+        'printf %s "$(printf %s {v})"',
+        "# it's a comment\nprintf %s {v}",
+        ": \\' \"'\"; printf %s {v}",
+    ],
+)
+def test_a_value_reaches_the_command_unchanged_in_any_quotes(template):
+    generator = random.Random(1)
+    for _ in range(25):
+        value = "".join(generator.choices("a '\"$`\\;()*!#{}", k=8))
+        said = subprocess.check_output(["bash", "-c", fill(template, {"v": value})], text=True)
+        assert said == value
+
+
+def test_the_shells_own_braces_are_left_alone():
+    template = "awk '{print $1}' ${HOME} {{x}} {v}"
+    assert placeholders(template) == {"v"}
+    assert fill(template, {"v": 1}) == "awk '{print $1}' ${HOME} {x} 1"
+
+
+def test_host_lists_expand_as_in_slurm():
+    assert expand_hosts("r[1-2]n[09-10],gpu7") == ["r1n09", "r1n10", "r2n09", "r2n10", "gpu7"]
+    assert compress_hosts(["n03", "n01", "n02", "n07", "login"]) == "login,n[01-03,07]"
+
+
+def test_host_lists_survive_compression():
+    generator = random.Random(2)
+    for _ in range(100):
+        hosts = {
+            generator.choice(["n{}", "n{:03}", "a-1x{}"]).format(generator.randrange(120))
+            for _ in range(30)
+        }
+        assert set(expand_hosts(compress_hosts(hosts))) == hosts
+
+
+@pytest.mark.parametrize("text", ["n[1-", "n[5-1]", "n[1-999999999]", "a;b"])
+def test_a_broken_host_list_is_refused(text):
+    with pytest.raises(ValueError, match=r"host list|range"):
+        expand_hosts(text)
+
+
+@pytest.fixture
+def two_sockets_with_smt(tmp_path):
+    """CPUs 0-3 are the first threads of four cores, on sockets 0 1 0 1; 4-7 are their siblings."""
+    files = {
+        "proc/meminfo": "MemTotal: 1000 kB",
+        "proc/self/cgroup": "0::/job/step",
+        "sys/fs/cgroup/job/memory.max": "4096",
+    }
+    for cpu in range(8):
+        folder = f"sys/devices/system/cpu/cpu{cpu}"
+        files[f"{folder}/topology/thread_siblings_list"] = f"{cpu % 4},{cpu % 4 + 4}"
+        files[f"{folder}/topology/physical_package_id"] = str(cpu % 2)
+        cache = {"level": "3", "type": "Unified", "size": "1024K", "shared_cpu_list": str(cpu % 2)}
+        files |= {f"{folder}/cache/index3/{name}": text for name, text in cache.items()}
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    return tmp_path
+
+
+def test_topology_respects_the_mask_and_the_control_group(two_sockets_with_smt):
+    topology = read_topology(two_sockets_with_smt, {0, 2, 4})
+    assert topology.cores == ((0, 4), (2,))
+    assert topology.caches == (Cache(3, 1 << 20, 1),)
+    assert topology.memory_bytes == 4096
+
+
+def test_each_rank_gets_whole_cores_of_one_socket(two_sockets_with_smt):
+    topology = read_topology(two_sockets_with_smt, set(range(8)))
+    assert cpu_shares(Shape(1, 2, 2, 1, 2, 0, "cores"), topology) == ["0,2", "1,3"]
+    assert cpu_shares(Shape(1, 2, 4, 2, 2, 0, "cores"), topology) == ["0,2,4,6", "1,3,5,7"]
