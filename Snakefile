@@ -1,4 +1,4 @@
-"""Benchmark this machine or a cluster. config/README.md describes campaigns and sites."""
+# Benchmark this machine or a cluster. config/README.md describes campaigns and sites.
 
 from benchsweep.driver.session import Session
 
@@ -6,10 +6,10 @@ session = Session(workflow)
 
 
 rule all:
+    default_target: True
     """Build and run what is left of the campaign. The hooks then write the report."""
     input:
         session.targets,
-    default_target: True
     localrule: True
 
 

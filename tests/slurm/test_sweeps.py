@@ -78,6 +78,9 @@ def test_the_job_is_what_the_plan_and_the_site_said(workspace, cluster):
     try:
         plan = json.loads(workspace.benchsweep("plan", "--json"))
         workspace.benchsweep("run")
+        assert "Reservation=ours" in cluster.ask(
+            f"scontrol show job {workspace.table('runs')[0]['job_id']}"
+        )
     finally:
         cluster.ask("scontrol delete reservation=ours")
 
@@ -101,7 +104,6 @@ def test_the_job_is_what_the_plan_and_the_site_said(workspace, cluster):
     wanted |= {"Nice": "7", "TimeLimit": "00:03:00", "MinMemoryNode": "2G", "OverSubscribe": "NO"}
     wanted |= {"Requeue": "0", "NumTasks": "2", "CPUs/Task": "8", "TresPerNode": "gres:gpu:2"}
     assert {key: real[key] for key in wanted} == wanted == {key: twin[key] for key in wanted}
-    assert real["Reservation"] == "ours"
 
 
 def test_a_toolchains_modules_replace_those_of_the_login_shell(workspace):

@@ -107,6 +107,11 @@ def test_slurms_states_become_statuses(toy, outcome, state, status, cause):
     assert {(run.status, run.cause) for run in load_results(store).runs} == {(status, cause)}
 
 
+def test_an_aborted_step_has_failed_even_if_srun_exits_with_0(toy):
+    store = store_runs(toy, lambda *_: "Rate: 1\nsrun: Job step aborted: Waiting up to 12 s\n")
+    assert {run.status for run in load_results(store).runs} == {"failed"}
+
+
 def rewrite(store, text):
     path = min(store.root.glob("runs/*/1.record.json"))
     path.unlink()

@@ -8,7 +8,7 @@ from benchsweep.analysis.placement import misplacement
 from benchsweep.campaign.cases import Case
 from benchsweep.common.text import duration, figure
 from benchsweep.parsers.parsed import Parsed
-from benchsweep.parsers.run_log import last_lines, likely_cause
+from benchsweep.parsers.run_log import last_lines, likely_cause, was_aborted
 from benchsweep.store.records import Outcome, Record
 
 
@@ -82,6 +82,8 @@ def judge_run(record: Record, log: Path, parsed: Parsed, case: Case, *, pinned: 
         return judge_ending(record, log)
     if not log.exists():
         return Status.INCOMPLETE, "its log is missing"
+    if was_aborted(log):
+        return Status.FAILED, f"aborted: {likely_cause(log)}"
     if problem := misplacement(parsed, case.shape, pinned=pinned):
         return Status.INVALID, f"wrong placement: {problem}"
     if parsed.gaps:

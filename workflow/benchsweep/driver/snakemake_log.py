@@ -25,7 +25,7 @@ class _SubmissionLog(logging.Handler):
         self.store = store
 
     def emit(self, record: logging.LogRecord) -> None:
-        text = str(record.msg)
+        text = str(getattr(record, "rule_msg", None) or record.msg)
         if match := _SUBMITTED.search(text):
             self.store.note_submission(match["batch"], Submission(now(), match["id"], match["log"]))
         elif match := _REFUSED.search(text):

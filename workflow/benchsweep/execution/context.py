@@ -28,6 +28,13 @@ class _Loaded:
     mpi: Mpi | None = None
 
 
+def _step_was_aborted(log: Path) -> bool:
+    """srun's exit status does not always say so."""
+    with log.open("rb") as file:
+        file.seek(max(0, log.stat().st_size - 4096))
+        return b"srun: Job step aborted" in file.read()
+
+
 class JobContext:
     def __init__(self, store: Store, batch: Batch, stop: threading.Event) -> None:
         self.store, self.batch, self.stop = store, batch, stop
@@ -81,7 +88,7 @@ class JobContext:
             time_limit_s=min(limit_s, self.seconds_left()),
             stop=self.stop,
         )
-        if self.job and not record.succeeded:
+        if self.job and (not record.succeeded or _step_was_aborted(attempt.log)):
             if record.outcome is Outcome.INTERRUPTED or self._is_ending(self.job):
                 self.stop.set()
                 return record

@@ -40,6 +40,11 @@ def last_lines(path: Path, most: int) -> list[str]:
     return [line[:_LONGEST_LINE] for line in text.splitlines() if line.strip()][-most:]
 
 
+def was_aborted(path: Path) -> bool:
+    """srun can exit with 0 after a rank has called MPI_Abort."""
+    return bool(re.search(r"srun: Job step aborted|application called MPI_Abort", read_tail(path)))
+
+
 def likely_cause(path: Path) -> str:
     """The line near the end of a failed log that best says why."""
     lines = [line.strip() for line in strip_decoration(read_tail(path)).splitlines()]
