@@ -6,7 +6,6 @@ session = Session(workflow)
 
 
 rule all:
-    default_target: True
     """Build and run what is left of the campaign. The hooks then write the report."""
     input:
         session.targets,
