@@ -10,6 +10,12 @@ benchmarks:
     precision: [fp64, fp32, fp16s, fp16c]
     params: {size: {cache: 4x}, steps: 40}
 
+  # Every level of the machine. The ceilings for the other cases are added unasked.
+  - app: memspeed
+    threads: 1 # So one rank on each core.
+    repeats: 2
+    params: {sweep: true}
+
   # Strong scaling over threads.
   - app: lbm
     precision: fp32

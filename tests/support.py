@@ -68,7 +68,7 @@ class Workspace:
 
     def campaign(self, *benchmarks, **keys):
         listed = [{"app": each} if isinstance(each, str) else each for each in benchmarks]
-        defaults = {"campaign": "c", "repeats": 1, "time_limit": "3m"}
+        defaults = {"campaign": "c", "repeats": 1, "time_limit": "3m", "ceilings": False}
         self.write("config/config.yaml", {**defaults, **keys, "benchmarks": listed})
 
     def plan(self, config=None):

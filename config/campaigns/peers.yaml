@@ -1,5 +1,5 @@
 # Our mini-apps and their peers on the same work, in turn. docs/performance.md has the figures.
-# The peers are fetched from PyPI.
+# lbmpy is fetched from PyPI; likwid-bench must be installed.
 campaign: peers
 site: local
 repeats: 5
@@ -12,3 +12,8 @@ benchmarks:
     precision: [fp64, fp32]
     threads: [1, 2]
     params: {size: 256, steps: 30, simd: [intrinsics, compiler]}
+  - app: memspeed
+    layout: [1x1, 1x2]
+    params: {tests: ceilings, effort: full}
+  - app: likwid-bench
+    threads: [1, 2]

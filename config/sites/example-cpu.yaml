@@ -8,6 +8,7 @@ partitions: # The first is the default.
     memory: 240G # Asked of SLURM, and what `size: {memory: 90%}` refers to.
     cache: 512M # All last-level caches of a node, for `size: {cache: 4x}`.
     time_limit: 12h # The longest job. SLURM's own limit holds too.
+    datasheet: {bandwidth: 409.6 GB/s, fp64: 5 TFLOP/s, fp32: 10 TFLOP/s} # Of one node.
     # qos: normal
     # constraint: milan
     # reservation: acceptance

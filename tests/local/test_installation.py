@@ -61,7 +61,8 @@ def test_the_wheel_runs_lbm_on_a_machine_with_only_a_compiler(environment, tmp_p
     run(environment / "bin/benchsweep", "init", workspace, env=env)
     (workspace / "config/sites/local.yaml").write_text("oversubscribe: true")
     (workspace / "config/config.yaml").write_text(
-        "campaign: w\nrepeats: 1\nbenchmarks: [{app: lbm, layout: [1x2, 2x1], params: {size: 20}}]"
+        "campaign: w\nrepeats: 1\nceilings: false\n"
+        "benchmarks: [{app: lbm, layout: [1x2, 2x1], params: {size: 20}}]"
     )
     output = run(environment / "bin/benchsweep", "run", cwd=workspace, env=env)
     assert "All 2 runs are ok" in output

@@ -1,12 +1,11 @@
 """The lbm program, by hand and through the workflow."""
 
-import json
 import shutil
 import subprocess
 
 import pytest
 
-from miniapps.building import TOOLS, build, launch
+from miniapps.building import TOOLS, build, launch, metrics
 
 VALUE_BYTES = {"fp64": 8, "fp32": 4, "fp16s": 2, "fp16c": 2}
 SPLITS = {"halo-x": "2x1x1", "halo-y": "1x2x1", "halo-z": "1x1x2"}
@@ -23,12 +22,6 @@ def precision(request):
 @pytest.fixture(scope="session")
 def lbm(precision, tmp_path_factory):
     return build(tmp_path_factory.mktemp("lbm"), "lbm", "-O3 -march=native", PRECISION=precision)
-
-
-def metrics(done):
-    lines = [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
-    found = [line for line in lines if line["benchsweep"] == "metric"]
-    return {(line["metric"], line.get("scope")): line["value"] for line in found}
 
 
 def test_the_metrics_follow_from_the_timers_and_the_byte_counts(lbm, precision):

@@ -38,6 +38,19 @@ def test_lbm_is_measured_on_1_2_and_4_nodes_in_two_precisions(workspace):
         assert json.loads(path.read_text())["provenance"]["host"].startswith("n")
 
 
+def test_memspeed_measures_messages_between_nodes_and_totals_over_them(workspace):
+    workspace.site(toolchains={"mpich": WHEEL | {"flags": "-O1"}}, build_on="login")
+    workspace.campaign({"app": "memspeed", "nodes": 2, "layout": "1x1"}, time_limit="10m")
+    workspace.benchsweep("run")
+    found = {
+        (row["metric"], row["scope"]): float(row["median"]) for row in workspace.table("summary")
+    }
+    assert all(
+        found[f"mpi_{name}", "inter-node"] > 0 for name in ("latency", "bandwidth", "allreduce")
+    )
+    assert found["fp64_peak", "run"] == pytest.approx(2 * found["fp64_peak", "node"])
+
+
 def test_srun_and_both_mpiruns_spread_their_ranks_over_the_nodes(workspace):
     need(shutil.which("mpicxx.openmpi"), "needs Debian's Open MPI")
     open_mpi = {"cxx": "mpicxx.openmpi"}

@@ -66,6 +66,7 @@ def test_a_bad_campaign_is_refused_with_its_file_and_key(workspace, text, messag
         ({"sbatch": "--qos=high"}, "use the key 'qos'"),
         ({"toolchains": {"a": {"launcher": "aprun"}}}, "write a template"),
         ({"toolchains": {"a": {"launcher": "aprun -n {rank}"}}}, "did you mean 'ranks'?"),
+        ({"partitions": {"a": {"datasheet": {"fp64": "3 GB/s"}}}}, "such as 460 GFLOP/s"),
         ({"partitions": {"a": {"memory": 256}}}, "give one with a unit"),
     ],
 )
@@ -82,6 +83,7 @@ def test_a_bad_site_is_refused(workspace, site, message):
         ({"run": "x {sise}", "params": {"size": 1}}, "did you mean 'size'?"),
         ({"run": "x", "metrics": {"r": {"pattern": "("}}}, "is no regular expression"),
         ({"run": "x", "metrics": {"r": {"pattern": "Rate"}}}, "exactly one group"),
+        ({"run": "x", "work": {"metric": "rat", "bytes": 8}}, "did you mean 'rate'?"),
         ({"run": "x", "metrics": {}}, "give a metric with a pattern"),
         ({"run": "x", "params": {"nodes": 1}}, "'nodes' is set by benchsweep"),
     ],
@@ -98,7 +100,7 @@ def test_a_bad_app_is_refused(workspace, keys, message):
 def test_config_as_people_type_it_means_what_they_meant(workspace, encoding):
     text = LBM + "    precision: FP32\n    time_limit: 1:30:00\n    params: {steps: 1e6}\n"
     (workspace.root / "config/config.yaml").write_bytes(text.replace("\n", "\r\n").encode(encoding))
-    (case,) = workspace.plan().cases.values()
+    case = next(iter(workspace.plan().cases.values()))
     assert (case.precision, case.time_limit_s) == ("fp32", 5400)
     assert "--steps 1000000 " in case.command
 
@@ -120,7 +122,7 @@ def test_time_spans(text, seconds):
 
 def test_anchors_and_merge_keys_work(workspace):
     text = "benchmarks:\n  - &a {app: lbm, precision: fp64}\n  - {<<: *a, precision: fp16c}\n"
-    workspace.write("config/config.yaml", text)
+    workspace.write("config/config.yaml", text + "ceilings: false")
     assert [case.precision for case in workspace.plan().cases.values()] == ["fp64", "fp16c"]
 
 

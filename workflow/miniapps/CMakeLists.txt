@@ -42,7 +42,12 @@ elseif(NOT BACKEND STREQUAL "cpu")
 endif()
 
 add_subdirectory(common)
-add_subdirectory(lbm)
+# A campaign copies only the mini-app that it builds.
+foreach(app IN ITEMS lbm memspeed)
+  if(EXISTS "${PROJECT_SOURCE_DIR}/${app}")
+    add_subdirectory(${app})
+  endif()
+endforeach()
 if(BUILD_TESTS)
   add_subdirectory(tests)
 endif()

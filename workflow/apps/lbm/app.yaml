@@ -20,6 +20,11 @@ size:
   dimensions: 3
   multiple_of: 16
   bytes: {fp64: 153, fp32: 77, fp16s: 39, fp16c: 39} # 19 populations and a flag
+work: # of one cell update
+  metric: mlups
+  per: 1e6
+  bytes: {fp64: 305, fp32: 153, fp16s: 77, fp16c: 77}
+  flops: 152
 parser: benchsweep
 headline: mlups
 metrics:

@@ -11,6 +11,8 @@ params:
   size: {default: 192, min: 16, help: cells along an edge of the cube}
   steps: {default: 50, min: 1, help: timed steps}
   simd: {default: intrinsics, choices: [intrinsics, compiler], help: who vectorises the kernel}
+size: {param: size, dimensions: 3, bytes: {fp64: 152, fp32: 76}}
+work: {metric: mlups, per: 1e6, bytes: {fp64: 304, fp32: 152}}
 parser: benchsweep
 headline: mlups
 metrics:

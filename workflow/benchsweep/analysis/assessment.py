@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from benchsweep.analysis import findings
 from benchsweep.analysis.findings import Finding
+from benchsweep.analysis.limits import Ceilings, Share, find_ceilings, find_shares
 from benchsweep.analysis.results import Results
 from benchsweep.analysis.scaling import Series, find_series
 from benchsweep.analysis.screening import Ranking, rank_nodes
@@ -20,8 +21,15 @@ class Assessment:
     pools: list[Pool]
     series: list[Series]
     rankings: list[Ranking]
+    ceilings: dict[tuple[object, ...], Ceilings]  # by placement
+    shares: dict[Pool, Share]
     findings: list[Finding]
     hosts: dict[str, str]  # each screened node: ok, slow, untested or failed
+
+    @property
+    def asked_pools(self) -> list[Pool]:
+        """Without those that were added to measure ceilings."""
+        return [pool for pool in self.pools if not pool.case.is_ceiling]
 
     @property
     def failed_hosts(self) -> list[str]:
@@ -62,11 +70,19 @@ def _host_verdicts(results: Results, rankings: list[Ranking]) -> dict[str, str]:
 def assess(results: Results) -> Assessment:
     pools = pool_runs(results)
     rankings = rank_nodes(pools)
+    ceilings = find_ceilings(pools)
+    shares = {
+        each.pool: each for each in find_shares(pools, ceilings, results.declaration.datasheets)
+    }
     found = [
         *findings.damaged_files(results),
         *findings.slow_nodes(rankings),
+        *findings.above_ceiling(shares.values()),
+        *findings.fits_in_cache(pools, ceilings),
         *findings.several_builds(pools),
         *findings.oversubscribed(pools),
     ]
-    series = list(find_series(pools))
-    return Assessment(results, pools, series, rankings, found, _host_verdicts(results, rankings))
+    series = list(find_series([pool for pool in pools if not pool.case.is_ceiling]))
+    return Assessment(
+        results, pools, series, rankings, ceilings, shares, found, _host_verdicts(results, rankings)
+    )

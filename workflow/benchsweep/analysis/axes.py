@@ -14,7 +14,9 @@ _OTHER_COLUMNS = {
     *("run_id", "case_id", "build", "repeat", "attempt", "current", "hosts", "status", "cause"),
     *("started", "elapsed_s", "job_id", "log", "metric", "scope", "value", "unit", "n", "median"),
     *("ci_low", "ci_high", "better", "origin", "over", "resources", "speedup", "efficiency"),
-    *("efficiency_low", "efficiency_high", "relative", "verdict"),
+    *("efficiency_low", "efficiency_high", "relative", "verdict", "bound", "flops_per_byte"),
+    *("share_of_ceiling", "share_of_datasheet", "gb_s", "gflop_s", "ceiling_gb_s"),
+    *("ceiling_gflop_s", "datasheet_gb_s", "datasheet_gflop_s"),
 }
 Axes = dict[str, Scalar]
 

@@ -1,13 +1,18 @@
 """What a reader should know about a result. Each rule gives its evidence and what to do next."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
+from benchsweep.analysis.axes import describe
+from benchsweep.analysis.limits import Ceilings, Share
 from benchsweep.analysis.results import Results
 from benchsweep.analysis.screening import Ranking
 from benchsweep.analysis.summary import Pool
 from benchsweep.common.ranges import compress_hosts
+from benchsweep.common.text import binary_size
+
+_NOISE = 0.03  # at the least, between two measurements of the same thing
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,50 @@ def slow_nodes(rankings: list[Ranking]) -> Iterator[Finding]:
                     f"{len(ranking.standings)} in {ranking.rule.name} of {case.app}. After a "
                     f"repair, use `benchsweep retry --nodes '{hosts}'`.",
                 )
+
+
+def _case_of(pool: Pool) -> str:
+    return describe(pool.axes, ["app", "precision", "nodes", "ranks_per_node", "threads", "size"])
+
+
+def above_ceiling(shares: Iterable[Share]) -> Iterator[Finding]:
+    """Beyond noise means that the median passes even the ceiling's best repeat."""
+    for share in shares:
+        leeway = share.ceilings.leeway if share.ceilings and share.bound == "memory" else 1
+        over = [
+            f"{part:.0%} of the {name}"
+            for name, part, most in [
+                ("measured ceiling", share.of_ceiling, leeway * (1 + _NOISE)),
+                ("data sheet", share.of_datasheet, 1),
+            ]
+            if part is not None and part > most
+        ]
+        if over:
+            yield Finding(
+                share.pool.runs[0].id,
+                "above-ceiling",
+                f"{_case_of(share.pool)} reaches {' and '.join(over)} for {share.bound}. Check "
+                "that its problem is well past the caches, that its app.yaml counts its work "
+                "rightly, and that the machine was as quiet for the ceiling as for it.",
+            )
+
+
+def fits_in_cache(
+    pools: list[Pool], ceilings: Mapping[tuple[object, ...], Ceilings]
+) -> Iterator[Finding]:
+    for pool in pools:
+        case, own = pool.case, ceilings.get(pool.case.placement)
+        cache_bytes = (
+            own.cache_bytes if own else float(pool.runs[0].provenance.get("last_cache_bytes") or 0)
+        )
+        if case.backend == "cpu" and case.node_bytes and case.node_bytes <= (cache_bytes or 0):
+            yield Finding(
+                pool.runs[0].id,
+                "fits-in-cache",
+                f"{_case_of(pool)} takes {binary_size(case.node_bytes)} of a node, whose cache "
+                f"holds {binary_size(cache_bytes or 0)}, so it does not measure main memory. "
+                "For that, use a size such as {cache: 4x}.",
+            )
 
 
 def several_builds(pools: list[Pool]) -> Iterator[Finding]:

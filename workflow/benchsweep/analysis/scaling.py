@@ -37,7 +37,7 @@ class Series:
 
 
 def _log_reach(pool: Pool, metric: str) -> float | None:
-    estimate = pool.samples[metric, ""].estimate
+    estimate = pool.main(metric).estimate
     if estimate.low is None or estimate.high is None or estimate.low <= 0:
         return None
     return math.log(estimate.high / estimate.low) / 2
@@ -59,6 +59,12 @@ def _point(
     return Point(pool, size(pool.case.shape), speedup, efficiency, low, high)
 
 
+def _adds_up(rule: MetricRule, over: str) -> bool:
+    """Whether more resources should improve it. A figure for one node stays so on many."""
+    extent = rule.scope.rpartition("/")[2]
+    return bool(rule.better) and (extent in ("", "run") or (extent == "node" and over != "nodes"))
+
+
 def find_series(pools: list[Pool]) -> Iterator[Series]:
     for over, axes, size in _DIRECTIONS:
         fitting = [pool for pool in pools if bool(pool.case.shape.gpus) == (over == "GPUs")]
@@ -71,7 +77,7 @@ def find_series(pools: list[Pool]) -> Iterator[Series]:
             if over == "GPUs" and base.case.weak_per == "node":
                 continue  # The work per GPU would change along the way.
             mode = "weak" if over in grows else "strong"
-            for rule in (each for each in base.headlines if each.better):
+            for rule in (each for each in base.headlines if _adds_up(each, over)):
                 if all(pool.sample(rule.name) and pool.median(rule.name) > 0 for pool in group):
                     points = [_point(pool, base, size, rule, mode) for pool in group]
                     yield Series(over, axes, mode, rule, points)

@@ -40,13 +40,17 @@ class Pool:
     @property
     def headlines(self) -> list[MetricRule]:
         names = self.reading.headline or [metric for metric, scope in self.samples if not scope]
-        return [self.reading.rule(name) for name in names if (name, "") in self.samples]
+        return [self.reading.rule(name) for name in names if self.sample(name)]
 
     def sample(self, metric: str) -> Sample | None:
-        return self.samples.get((metric, ""))
+        """In the scope that stands for the metric as a whole."""
+        return self.samples.get((metric, self.reading.rule(metric).scope))
+
+    def main(self, metric: str) -> Sample:
+        return self.samples[metric, self.reading.rule(metric).scope]
 
     def median(self, metric: str) -> float:
-        return self.samples[metric, ""].estimate.median
+        return self.main(metric).estimate.median
 
 
 def _samples(runs: list[Run]) -> dict[tuple[str, str], Sample]:

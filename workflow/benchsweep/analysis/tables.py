@@ -6,8 +6,8 @@ import pandas as pd
 
 from benchsweep.analysis.assessment import Assessment
 from benchsweep.analysis.axes import AXES, axes_of
+from benchsweep.analysis.limits import Share
 from benchsweep.analysis.results import Results, Run
-from benchsweep.analysis.summary import Pool
 from benchsweep.common.ranges import compress_hosts
 from benchsweep.store.files import replace_file
 
@@ -19,7 +19,12 @@ _RUN_COLUMNS = (
 )
 _SUMMARY_COLUMNS = (
     *("metric", "scope", "unit", "n", "median", "ci_low", "ci_high", "better", "origin"),
-    *("current", "case_id", "build"),
+    *("share_of_ceiling", "share_of_datasheet", "current", "case_id", "build"),
+)
+_LIMIT_COLUMNS = (
+    *("metric", "gb_s", "gflop_s", "flops_per_byte", "bound"),
+    *("ceiling_gb_s", "ceiling_gflop_s", "share_of_ceiling"),
+    *("datasheet_gb_s", "datasheet_gflop_s", "share_of_datasheet", "case_id"),
 )
 _SCALING_COLUMNS = (
     *("metric", "over", "resources", "speedup", "efficiency", "efficiency_low", "efficiency_high"),
@@ -54,13 +59,34 @@ def _metric_rows(results: Results) -> Iterator[Row]:
             yield {"run_id": run.id, **vars(value), "origin": origin, "status": run.status.value}
 
 
-def _summary_rows(pools: Iterable[Pool]) -> Iterator[Row]:
-    for pool in pools:
+def _share_cells(share: Share) -> Row:
+    return {"share_of_ceiling": share.of_ceiling, "share_of_datasheet": share.of_datasheet}
+
+
+def _summary_rows(assessment: Assessment) -> Iterator[Row]:
+    for pool in assessment.pools:
+        share = assessment.shares.get(pool)
         for (metric, scope), sample in pool.samples.items():
             rule, estimate = pool.reading.rule(metric), sample.estimate
-            cells = [metric, scope, sample.unit, estimate.n, estimate.median, estimate.low]
-            cells += [estimate.high, rule.better, rule.origin, pool.is_current, pool.case.digest]
-            yield {**pool.axes, **dict(zip(_SUMMARY_COLUMNS, [*cells, pool.build], strict=True))}
+            row: Row = {**pool.axes, "metric": metric, "scope": scope, "unit": sample.unit}
+            row |= {"n": estimate.n, "median": estimate.median}
+            row |= {"ci_low": estimate.low, "ci_high": estimate.high}
+            row |= {"better": rule.better, "origin": rule.origin, "current": pool.is_current}
+            row |= {"case_id": pool.case.digest, "build": pool.build}
+            yield row | (_share_cells(share) if share and sample is pool.main(share.metric) else {})
+
+
+def _limit_rows(assessment: Assessment) -> Iterator[Row]:
+    for pool, share in assessment.shares.items():
+        row: Row = {**pool.axes, "metric": share.metric, "case_id": pool.case.digest}
+        limits = {"": share.achieved, "ceiling_": share.measured, "datasheet_": share.datasheet}
+        for prefix, limit in limits.items():
+            row |= {f"{prefix}gb_s": limit.bandwidth_gb_s, f"{prefix}gflop_s": limit.gflop_s}
+        yield (
+            row
+            | _share_cells(share)
+            | {"bound": share.bound, "flops_per_byte": share.flops_per_byte}
+        )
 
 
 def _scaling_rows(assessment: Assessment) -> Iterator[Row]:
@@ -101,7 +127,8 @@ def make_tables(assessment: Assessment) -> dict[str, pd.DataFrame]:
             _metric_rows(results),
             ["run_id", "metric", "scope", "value", "unit", "origin", "status"],
         ),
-        "summary": _table(_summary_rows(assessment.pools), [*axes, *_SUMMARY_COLUMNS]),
+        "summary": _table(_summary_rows(assessment), [*axes, *_SUMMARY_COLUMNS]),
+        "limits": _table(_limit_rows(assessment), [*axes, *_LIMIT_COLUMNS]),
         "scaling": _table(_scaling_rows(assessment), [*axes, *_SCALING_COLUMNS]),
         "nodes": _table(_node_rows(assessment), [*axes, "metric", "median", "relative", "verdict"]),
         "findings": _table(map(vars, assessment.findings), ["run_id", "code", "message"]),

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, PositiveFloat, field_validator, model_validator
 
-from benchsweep.campaign.cases import MetricRule, Reading, Scalar
+from benchsweep.campaign.cases import MetricRule, Reading, Scalar, Work
 from benchsweep.campaign.identity import digest, file_sha256, files_under
 from benchsweep.campaign.values import (
     Backend,
@@ -79,6 +79,7 @@ class Metric(Model):
     take: Annotated[str, one_of("last", "first", "min", "max", "mean", "sum")] = "last"
     origin: Annotated[str, one_of("measured", "modelled")] = "measured"
     title: Text = ""
+    scope: Text = ""
 
     @field_validator("pattern")
     @classmethod
@@ -88,18 +89,27 @@ class Metric(Model):
         return pattern
 
 
+def _for_all_precisions(value: object) -> object:
+    return value if isinstance(value, dict) else {"": value}
+
+
+ByPrecision = Annotated[dict[str, PositiveFloat], parsed_by(_for_all_precisions)]
+
+
+class WorkRule(Model):
+    metric: Name
+    per: PositiveFloat = 1
+    bytes: ByPrecision = {}
+    flops: ByPrecision = {}
+
+
 class SizeRule(Model):
     """The problem has `param` to the power `dimensions` elements, of so many bytes each."""
 
     param: Text = "size"
-    dimensions: Count = 1
-    bytes: dict[str, PositiveFloat] = {}  # by precision, or under "" for all
+    dimensions: Annotated[Count, Field(le=9)] = 1
+    bytes: ByPrecision = {}
     multiple_of: Count = 1
-
-    @field_validator("bytes", mode="before")
-    @classmethod
-    def _for_all(cls, value: object) -> object:
-        return value if isinstance(value, dict) else {"": value}
 
 
 class AppFile(Model):
@@ -117,6 +127,8 @@ class AppFile(Model):
         Annotated[Parameter, parsed_by(_parameter)],
     ] = {}
     size: SizeRule | None = None
+    work: WorkRule | None = None
+    ceilings: dict[str, Any] | None = None  # the parameters with which it measures them
     parser: Annotated[str, one_of(*PARSERS)] | None = None
     metrics: dict[Name, Metric] = {}
     headline: Many[Name] = []
@@ -140,8 +152,20 @@ class AppFile(Model):
             raise key_error("size", f"'{self.size.param}' is not among the params")
         return self
 
+    def _check_work(self, work: WorkRule) -> None:
+        if work.metric not in self.metrics:
+            raise key_error(
+                "work", f"'{work.metric}' is no metric; {suggest(work.metric, self.metrics)}"
+            )
+        if self.metrics[work.metric].better == "lower" or not (work.bytes or work.flops):
+            raise key_error("work", "needs a metric that is a rate, and bytes or flops")
+        for name in {*work.bytes, *work.flops} - {"", *self.precisions} if self.precisions else ():
+            raise key_error("work", f"'{name}' is no precision; {suggest(name, self.precisions)}")
+
     @model_validator(mode="after")
     def _check_metrics(self) -> Self:
+        if self.work:
+            self._check_work(self.work)
         if self.parser:
             return self
         if not self.metrics:
@@ -166,7 +190,15 @@ class App:
     def reading(self) -> Reading:
         rules = (MetricRule(name, **vars(metric)) for name, metric in self.file.metrics.items())
         headline = self.file.headline or self.file.metrics
-        return Reading(self.file.description, self.file.parser, tuple(rules), tuple(headline))
+        work = Work(**vars(self.file.work)) if self.file.work else None
+        return Reading(
+            self.file.description,
+            self.file.parser,
+            tuple(rules),
+            tuple(headline),
+            work,
+            self.file.ceilings is not None,
+        )
 
 
 def load_app(path: Path) -> App:

@@ -97,4 +97,5 @@ class Campaign(Model):
     time_limit: Seconds = 600
     queue_deadline: Seconds | None = None
     max_node_hours: PositiveFloat | None = None
+    ceilings: bool = True
     benchmarks: Annotated[list[Benchmark], Field(min_length=1)]

@@ -83,6 +83,15 @@ class Case:
     time_limit_s: float
     repeats: int
     allocations: int
+    node_bytes: float | None = None  # what its problem takes of each node, by the app's size rule
+    is_ceiling: bool = False  # It was added, to measure the limits for other cases.
+
+    @property
+    def placement(self) -> tuple[object, ...]:
+        """Cases with the same placement have the same limits on each node."""
+        shape = self.shape
+        layout = (shape.ranks_per_node, shape.threads, shape.threads_per_core, shape.bind)
+        return (self.site, self.partition, *layout)
 
     def run_id(self, repeat: int) -> str:
         shape = f"{self.shape.nodes}n{self.shape.ranks_per_node}x{self.shape.threads}"
@@ -108,6 +117,17 @@ class MetricRule:
     take: str = "last"
     origin: str = "measured"
     title: str = ""
+    scope: str = ""  # the one that stands for the metric as a whole
+
+
+@dataclass(frozen=True)
+class Work:
+    """`metric` times `per` is units of work a second. Each costs so many bytes and FLOPs."""
+
+    metric: str
+    per: float
+    bytes: dict[str, float]  # by precision, or under "" for all
+    flops: dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -118,6 +138,8 @@ class Reading:
     parser: str | None = None
     metrics: tuple[MetricRule, ...] = ()
     headline: tuple[str, ...] = ()
+    work: Work | None = None
+    measures_ceilings: bool = False
 
     def rule(self, metric: str) -> MetricRule:
         return next((rule for rule in self.metrics if rule.name == metric), MetricRule(metric))

@@ -17,6 +17,7 @@ from benchsweep.campaign.sizes import (
     SizeRequest,
     copies_of,
     grown_size,
+    node_bytes,
     parse_size_request,
     resolve_size,
 )
@@ -263,6 +264,10 @@ class Matrix:
             "build": build and build.id,
             "command": template.fill(app.file.run, values),
         }
+        footprint = None
+        if rule := app.file.size:
+            size = params[rule.param]
+            footprint = node_bytes(rule, size, variant.precision, shape, variant.weak_per)
         case = Case(
             digest(declared),
             **declared,
@@ -270,5 +275,6 @@ class Matrix:
             time_limit_s=benchmark.time_limit or self.campaign.time_limit,
             repeats=self.repeats,
             allocations=benchmark.allocations or self.campaign.allocations,
+            node_bytes=footprint,
         )
         return case, build

@@ -18,6 +18,7 @@ from benchsweep.campaign.values import (
     Text,
     key_error,
     one_of,
+    parse_rate,
     parse_text,
     parsed_by,
 )
@@ -63,6 +64,21 @@ Words = Annotated[list[str], parsed_by(_words)]
 SbatchOptions = Annotated[list[str], parsed_by(_sbatch_options)]
 
 
+Bandwidth = Annotated[float, parsed_by(lambda value: parse_rate(value, "B"))]
+Flops = Annotated[float, parsed_by(lambda value: parse_rate(value, "FLOP"))]
+
+
+class Datasheet(Model):
+    """Of one node, and of one GPU."""
+
+    bandwidth: Bandwidth | None = None
+    fp64: Flops | None = None
+    fp32: Flops | None = None
+    gpu_bandwidth: Bandwidth | None = None
+    gpu_fp64: Flops | None = None
+    gpu_fp32: Flops | None = None
+
+
 class Partition(Model):
     cores_per_node: Count | None = None
     memory: Bytes | None = None
@@ -78,6 +94,7 @@ class Partition(Model):
     reservation: Text | None = None
     nodelist: Hosts | None = None
     exclude: Hosts = []
+    datasheet: Datasheet = Datasheet()
     sbatch: SbatchOptions = []
 
 

@@ -55,6 +55,16 @@ def grown_size(rule: SizeRule, size: int, copies: int) -> int:
     return max(1, round(exact / rule.multiple_of)) * rule.multiple_of
 
 
+def node_bytes(
+    rule: SizeRule, size: object, precision: str, shape: Shape, weak_per: str
+) -> float | None:
+    element_bytes = rule.bytes.get(precision, rule.bytes.get(""))
+    if element_bytes is None or not isinstance(size, int | float) or not 0 < size < 1e30:
+        return None
+    elements: float = float(size) ** rule.dimensions * copies_of(shape, weak_per)
+    return elements * element_bytes / shape.nodes
+
+
 def _capacity_bytes(node: Node, shape: Shape) -> int:
     each = node.gpu_memory_bytes if shape.gpus else node.memory_bytes
     if not each:

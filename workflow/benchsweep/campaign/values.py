@@ -44,6 +44,16 @@ def parse_bytes(value: object) -> int:
     return int(float(match[1]) * 1024 ** (1 + "kmgt".index(match[2])))
 
 
+def parse_rate(value: object, unit: str) -> float:
+    """In billions a second. `unit` is B or FLOP."""
+    match = re.fullmatch(
+        rf"({_NUMBER})\s*([MGTP]){unit}(?:/?s|s/s)", str(value).strip(), re.IGNORECASE
+    )
+    if not match or not float(match[1]):
+        raise ValueError(f"'{value}' is no rate; give one with a unit, such as 460 G{unit}/s")
+    return float(match[1]) * 1000.0 ** ("MGTP".index(match[2].upper()) - 1)
+
+
 def parse_count(value: object) -> int:
     number = int(value) if isinstance(value, str) and value.strip().isdecimal() else value
     if isinstance(number, float) and number.is_integer():

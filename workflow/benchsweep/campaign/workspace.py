@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from benchsweep.campaign.app import App, load_app
 from benchsweep.campaign.benchmarks import Campaign
 from benchsweep.campaign.cases import Build, Case
+from benchsweep.campaign.ceilings import ceiling_benchmarks
 from benchsweep.campaign.matrix import TOO_MANY_RUNS, Matrix
 from benchsweep.campaign.node import BenchmarkError
 from benchsweep.campaign.site import Site
@@ -48,6 +49,7 @@ class Study:
     site: Site
     site_document: Document
     apps: dict[str, App]
+    ceiling_app: App | None
 
     def expand(self, hosts: Mapping[str, Sequence[str]]) -> Expansion:
         """All cases. A case that two benchmarks ask for is one case."""
@@ -78,7 +80,19 @@ class Study:
                 )
         if not cases and not unlisted:
             raise self.document.error(["benchmarks"], "no case is left to run; exclude less")
+        for case, build in self._ceiling_cases(list(cases.values())):
+            cases.setdefault(case.digest, replace(case, is_ceiling=True))
+            if build:
+                builds[build.id] = build
         return Expansion(list(cases.values()), builds, sorted(set(unlisted)))
+
+    def _ceiling_cases(self, cases: list[Case]) -> Iterator[tuple[Case, Build | None]]:
+        if app := self.ceiling_app:
+            compared = [c for c in cases if c.backend == "cpu" and self.apps[c.app].file.work]
+            for benchmark in ceiling_benchmarks(app, compared, self.campaign.repeats):
+                yield from Matrix(
+                    self.campaign, benchmark, app, self.site_name, self.site, {}
+                ).expand()
 
 
 def _shown(path: Path) -> Path:
@@ -138,6 +152,13 @@ def campaign_name(request: Request) -> str:
     return _read_campaign(request)[0]
 
 
+def _ceiling_app(paths: Mapping[str, Path]) -> App:
+    """The built-in app that says it measures ceilings, or the workspace's own version of it."""
+    built_in = sorted(bundled.APPS.glob("*/app.yaml"))
+    name = next(path.parent.name for path in built_in if "ceilings" in load_document(path).content)
+    return load_app(paths[name])
+
+
 def load_study(request: Request) -> Study:
     name, campaign, document = _read_campaign(request)
     site_document = load_document(_site_path(request.workspace, document, campaign.site))
@@ -153,5 +174,19 @@ def load_study(request: Request) -> Study:
             )
         if benchmark.app not in apps:
             apps[benchmark.app] = load_app(paths[benchmark.app])
+    ceiling_app = None
+    if campaign.ceilings and any(app.file.work for app in apps.values()):
+        ceiling_app = _ceiling_app(paths)
+        apps.setdefault(ceiling_app.name, ceiling_app)
     site_name = site_document.path.stem
-    return Study(name, request.workspace, campaign, document, site_name, site, site_document, apps)
+    return Study(
+        name,
+        request.workspace,
+        campaign,
+        document,
+        site_name,
+        site,
+        site_document,
+        apps,
+        ceiling_app,
+    )

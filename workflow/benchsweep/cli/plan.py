@@ -63,9 +63,10 @@ def _print(plan: Plan) -> None:
     study, rows = plan.study, [axes_of(case) for case in plan.cases.values()]
     total = f"{count(len(rows), 'case')}, {count(plan.runs, 'run')}"
     print(f"Campaign {study.name} on site {study.site_name}: {total}")
-    shown = [*varying(rows), "app", "precision", "nodes", "ranks_per_node", "threads", "size"]
-    for row in rows[:_MOST_CASES]:
-        print(f"  {printable(describe(row, shown))}")
+    asked = [axes_of(case) for case in plan.cases.values() if not case.is_ceiling]
+    shown = [*varying(asked), "app", "precision", "nodes", "ranks_per_node", "threads", "size"]
+    for case, row in list(zip(plan.cases.values(), rows, strict=True))[:_MOST_CASES]:
+        print(f"  {printable(describe(row, shown))}" + " (added)" * case.is_ceiling)
     if len(rows) > _MOST_CASES:
         print(f"  and {len(rows) - _MOST_CASES:,} more; --json lists all")
     left = f"{count(plan.due('build'), 'build')} and {count(plan.due('run'), 'run')}"

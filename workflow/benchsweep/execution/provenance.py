@@ -39,6 +39,7 @@ def machine_facts(topology: Topology) -> dict[str, str]:
         "cpu": _cpu_model(),
         "cores": str(len(topology.cores)),
         "caches": ", ".join(caches),
+        "last_cache_bytes": str(topology.last_cache_bytes or ""),
         "memory": binary_size(topology.memory_bytes),
         "governor": read_text(cpus / f"cpu{topology.cores[0][0]}/cpufreq/scaling_governor"),
         "huge_pages": pages[1] if pages else "",

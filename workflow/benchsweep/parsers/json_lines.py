@@ -41,6 +41,8 @@ class JsonLines:
                 )
             case "label":
                 parsed.labels[str(line["name"])] = str(line["value"])
+            case "skip":
+                parsed.skips[f"{line['name']} in {line['scope']}"] = str(line["reason"])
             case "launch":
                 parsed.launched.append(RankSighting(str(line["host"]), (str(line["cpus"]),)))
             case "rank":

@@ -39,6 +39,7 @@ class Parsed:
     values: list[Value] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
     labels: dict[str, str] = field(default_factory=dict)
+    skips: dict[str, str] = field(default_factory=dict)  # tests that could not run, and why
     launched: list[RankSighting] = field(default_factory=list)  # as the rank script saw them
     ranks: list[RankSighting] = field(default_factory=list)  # as the app saw them
     gaps: list[str] = field(default_factory=list)  # why the log is not whole

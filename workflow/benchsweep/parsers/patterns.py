@@ -77,6 +77,6 @@ class Patterns:
                 parsed.gaps.append(f"nothing in the log matches {rule.name}: {rule.pattern}")
             else:
                 parsed.values.append(
-                    Value(rule.name, getattr(self._tallies[rule], rule.take), rule.unit)
+                    Value(rule.name, getattr(self._tallies[rule], rule.take), rule.unit, rule.scope)
                 )
         return parsed

@@ -51,7 +51,13 @@ class Plan:
         study = self.study
         readings = {app.definition: app.reading for app in study.apps.values()}
         cases = tuple(self.cases.values())
-        return Declaration(study.name, study.site_name, study.site.scheduler, cases, readings)
+        sheets = {
+            name: partition.datasheet.model_dump(exclude_none=True)
+            for name, partition in study.site.partitions.items()
+        }
+        return Declaration(
+            study.name, study.site_name, study.site.scheduler, cases, readings, sheets
+        )
 
 
 def make_plan(study: Study, facts: ClusterFacts | None = None) -> Plan:

@@ -1,10 +1,11 @@
 """The cases of each app, ordered and labelled for the page and for the terminal."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from benchsweep.analysis.axes import Axes, describe, varying
+from benchsweep.analysis.limits import Share
 from benchsweep.analysis.summary import Pool, Sample
 from benchsweep.campaign.cases import MetricRule
 from benchsweep.common.text import figure
@@ -24,14 +25,17 @@ class AppCases:
     labels: dict[Pool, str]  # by what tells them apart, in the campaign's order
     common: str  # what they all share
     headlines: list[MetricRule]
-    metrics: list[MetricRule]  # all that have no scope, the headlines first
+    metrics: list[MetricRule]  # in their main scope, the headlines first
 
     def unit(self, rule: MetricRule) -> str:
         return next(sample.unit for pool in self.labels if (sample := pool.sample(rule.name)))
 
     def heading(self, rule: MetricRule) -> str:
         notes = ", ".join(
-            filter(None, [self.unit(rule), rule.origin if rule.origin != "measured" else ""])
+            filter(
+                None,
+                [self.unit(rule), rule.scope, rule.origin if rule.origin != "measured" else ""],
+            )
         )
         return (rule.title or rule.name) + (f" ({notes})" if notes else "")
 
@@ -44,6 +48,20 @@ def interval(sample: Sample | None) -> str:
 
 def median(sample: Sample | None) -> str:
     return figure(sample.estimate.median) if sample else ""
+
+
+def percent(share: float | None) -> str:
+    return "" if share is None else f"{share:.0%}" if share >= 0.1 else f"{100 * share:.2g}%"
+
+
+def share_columns(app: AppCases, shares: Mapping[Pool, Share]) -> dict[str, dict[Pool, str]]:
+    """The cells of each column of shares that has any."""
+    known = [shares[pool] for pool in app.labels if pool in shares]
+    columns = {
+        "Of ceiling": {share.pool: percent(share.of_ceiling) for share in known},
+        "Of data sheet": {share.pool: percent(share.of_datasheet) for share in known},
+    }
+    return {heading: cells for heading, cells in columns.items() if any(cells.values())}
 
 
 def remarkable(axes: Axes, names: Iterable[str]) -> list[str]:
@@ -65,7 +83,7 @@ def _app_cases(app: str, pools: list[Pool]) -> AppCases:
     ]
     headlines = {rule.name: rule for pool in pools for rule in pool.headlines}
     present = {
-        metric: pool.reading for pool in pools for metric, scope in pool.samples if not scope
+        metric: pool.reading for pool in pools for metric, _ in pool.samples if pool.sample(metric)
     }
     declared = [rule.name for rule in pools[0].reading.metrics if rule.name in present]
     metrics = [

@@ -20,6 +20,7 @@ from benchsweep.common.text import figure
 PALETTE = ("#0072B2", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#D55E00", "#555555")
 GREY, ALARM = "#8a8f98", "#D55E00"
 _PRECISIONS = ("fp64", "fp32", "fp16s", "fp16c", "mixed")
+MARKERS = "osD^vP<>Xh"
 WIDTH_IN = 9.6
 
 _STYLE: dict[Any, object] = {
@@ -43,7 +44,7 @@ def colour_of(precision: str) -> str:
 
 
 def axis_label(rule: MetricRule, unit: str) -> str:
-    notes = [unit, rule.better and f"{rule.better} is better"]
+    notes = [unit, rule.scope, rule.better and f"{rule.better} is better"]
     notes.append(rule.origin if rule.origin != "measured" else "")
     detail = ", ".join(filter(None, notes))
     return (rule.title or rule.name) + (f" ({detail})" if detail else "")
@@ -79,6 +80,15 @@ def panels(columns: int, height_in: float, *, share_y: bool = False) -> Iterator
         warnings.filterwarnings("ignore", "Glyph")  # The browser draws the text.
         sheet = Figure(figsize=(WIDTH_IN, height_in), layout="constrained")
         yield list(sheet.subplots(1, columns, sharey=share_y, squeeze=False)[0])
+
+
+def add_legend(panel: Axes, lines: Sequence[Any], labels: Sequence[str]) -> None:
+    sheet = panel.get_figure(root=True)
+    if sheet and any(labels):
+        names = [shortened(label, 44) for label in labels]
+        sheet.legend(
+            lines, names, loc="outside lower center", ncols=3 if max(map(len, names)) > 22 else 5
+        )
 
 
 def as_svg(panel: Axes, name: str) -> str:

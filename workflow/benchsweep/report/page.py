@@ -14,12 +14,13 @@ from benchsweep.common.ranges import compress_hosts
 from benchsweep.parsers.run_log import last_lines
 from benchsweep.report import cases, sections
 from benchsweep.report.figures import colour_of
+from benchsweep.report.machine import describe_machine
 from benchsweep.store.files import replace_file
 
 
 def _campaign(assessment: Assessment) -> dict[str, object]:
     results = assessment.results
-    apps = cases.cases_by_app(assessment.pools)
+    apps = cases.cases_by_app(assessment.asked_pools)
     times = sorted(run.spec.started[:16].replace("T", " ") for run in results.runs if run.spec)
     return {
         "assessment": assessment,
@@ -27,6 +28,7 @@ def _campaign(assessment: Assessment) -> dict[str, object]:
         "period": " to ".join(dict.fromkeys(times[:1] + times[-1:])),
         "headlines": list(sections.headlines(apps)),
         "apps": [(app, sections.app_plots(app, assessment)) for app in apps],
+        "machine": describe_machine(assessment),
         "rankings": list(sections.ranking_plots(assessment.rankings)),
         "failures": group_failures(results.current),
         "earlier_failures": group_failures(
@@ -52,6 +54,8 @@ def write_page(assessments: list[Assessment], path: Path) -> None:
         counted=text.count,
         median=cases.median,
         interval=cases.interval,
+        percent=cases.percent,
+        share_columns=cases.share_columns,
         colour=colour_of,
         hostlist=compress_hosts,
         last_lines=last_lines,

@@ -14,7 +14,9 @@ from benchsweep.common.ranges import compress_hosts
 from benchsweep.report.figures import (
     ALARM,
     GREY,
+    MARKERS,
     PALETTE,
+    add_legend,
     as_svg,
     axis_label,
     colour_of,
@@ -25,7 +27,6 @@ from benchsweep.report.figures import (
     value_range,
 )
 
-_MARKERS = "osD^vP<>Xh"
 _MOST_NAMED_NODES = 40
 
 
@@ -83,21 +84,12 @@ def _line_styles(precisions: Sequence[str]) -> list[dict[str, Any]]:
         styles.append(
             {
                 "color": colour,
-                "marker": _MARKERS[nth % len(_MARKERS)],
+                "marker": MARKERS[nth % len(MARKERS)],
                 "capsize": 3,
                 "markersize": 5,
             }
         )
     return styles
-
-
-def _legend(panel: Axes, lines: Sequence[Any], labels: Sequence[str]) -> None:
-    sheet = panel.get_figure(root=True)
-    if sheet and any(labels):
-        names = [shortened(label, 44) for label in labels]
-        sheet.legend(
-            lines, names, loc="outside lower center", ncols=3 if max(map(len, names)) > 22 else 5
-        )
 
 
 def scaling_plot(lines: Sequence[tuple[str, Series]], name: str) -> str:
@@ -110,7 +102,7 @@ def scaling_plot(lines: Sequence[tuple[str, Series]], name: str) -> str:
         for (_, series), style in zip(lines, styles, strict=True):
             points = series.points
             xs = [point.resources for point in points]
-            estimates = [point.pool.samples[rule.name, ""].estimate for point in points]
+            estimates = [point.pool.main(rule.name).estimate for point in points]
             ys = [each.median for each in estimates]
             power = -1 if rule.better == "higher" else 1
             ideal = [y * point.efficiency**power for y, point in zip(ys, points, strict=True)]
@@ -132,14 +124,14 @@ def scaling_plot(lines: Sequence[tuple[str, Series]], name: str) -> str:
         else:
             left.set_ylim(value_range(shown))
         left.yaxis.set_major_formatter(plain_numbers())
-        left.set_ylabel(axis_label(rule, points[0].pool.samples[rule.name, ""].unit))
+        left.set_ylabel(axis_label(rule, points[0].pool.main(rule.name).unit))
         right.axhline(1, color=GREY, linestyle=":")
         right.set_ylim(value_range([1, *(point.efficiency for point in points)]))
         right.yaxis.set_major_formatter(PercentFormatter(1))
         right.set_ylabel("Parallel efficiency")
         for panel in (left, right):
             panel.minorticks_off()
-        _legend(left, handles, [label for label, _ in lines])
+        add_legend(left, handles, [label for label, _ in lines])
         return as_svg(left, name)
 
 
@@ -156,7 +148,7 @@ def layout_plot(lines: Sequence[tuple[str, list[Pool]]], rule: MetricRule, name:
         handles = []
         for (_, group), style in zip(lines, styles, strict=True):
             ordered = sorted(group, key=lambda pool: layouts.index(layout(pool)))
-            estimates = [pool.samples[rule.name, ""].estimate for pool in ordered]
+            estimates = [pool.main(rule.name).estimate for pool in ordered]
             xs, ys = (
                 [layouts.index(layout(pool)) for pool in ordered],
                 [e.median for e in estimates],
@@ -166,9 +158,9 @@ def layout_plot(lines: Sequence[tuple[str, list[Pool]]], rule: MetricRule, name:
         panel.set_xlim(-0.4, len(layouts) - 0.6)
         panel.set_xlabel("Ranks per node x threads per rank")
         panel.set_ylim(value_range([pool.median(rule.name) for pool in pools]))
-        panel.set_ylabel(axis_label(rule, pools[0].samples[rule.name, ""].unit))
+        panel.set_ylabel(axis_label(rule, pools[0].main(rule.name).unit))
         panel.yaxis.set_major_formatter(plain_numbers())
-        _legend(panel, handles, [label for label, _ in lines])
+        add_legend(panel, handles, [label for label, _ in lines])
         return as_svg(panel, name)
 
 

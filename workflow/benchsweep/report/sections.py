@@ -76,7 +76,7 @@ def headlines(apps: Sequence[AppCases]) -> Iterator[Headline]:
                 differing = varying([pool.axes for pool in app.labels])
                 shown = {*differing, "nodes", *_LAYOUT_AXES} - {"precision"}
                 where = describe(best.axes, remarkable(best.axes, shown))
-                yield Headline(best, rule, best.samples[rule.name, ""], colour_of(precision), where)
+                yield Headline(best, rule, best.main(rule.name), colour_of(precision), where)
 
 
 def _line_labels(rows: Sequence[Axes], along: Sequence[str]) -> tuple[list[str], str]:

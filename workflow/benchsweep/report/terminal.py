@@ -4,19 +4,20 @@ from rich import box
 from rich.table import Column, Table
 
 from benchsweep.analysis.assessment import Assessment
+from benchsweep.analysis.summary import Pool
 from benchsweep.common.ranges import compress_hosts
-from benchsweep.report.cases import AppCases, cases_by_app, interval, median
+from benchsweep.report.cases import AppCases, cases_by_app, interval, median, share_columns
 from benchsweep.report.console import console, print_failures, printable
 
 _MOST_ROWS = 40
 _MOST_FINDINGS = 5
 
 
-def _table(app: AppCases) -> Table:
+def _table(app: AppCases, shares: dict[str, dict[Pool, str]]) -> Table:
     checked = {check.name for pool in app.labels for check in pool.runs[0].parsed.checks}
     headlines, checks = app.headlines[:3], [rule for rule in app.metrics if rule.name in checked]
     headings = ["n", *(h for rule in headlines for h in (app.heading(rule), "95% interval"))]
-    headings += map(app.heading, checks)
+    headings += [*shares, *map(app.heading, checks)]
     table = Table(
         "Case",
         *(Column(printable(heading), justify="right") for heading in headings),
@@ -25,6 +26,7 @@ def _table(app: AppCases) -> Table:
     for pool, label in list(app.labels.items())[:_MOST_ROWS]:
         samples = [pool.sample(rule.name) for rule in headlines]
         cells = [cell for sample in samples for cell in (median(sample), interval(sample))]
+        cells += (column.get(pool, "") for column in shares.values())
         cells += (median(pool.sample(rule.name)) for rule in checks)
         table.add_row(printable(label), str(len(pool.runs)), *cells)
     if len(app.labels) > _MOST_ROWS:
@@ -35,9 +37,9 @@ def _table(app: AppCases) -> Table:
 def print_summary(assessment: Assessment) -> None:
     out = console()
     out.print()
-    for app in cases_by_app([pool for pool in assessment.pools if pool.is_current]):
+    for app in cases_by_app([pool for pool in assessment.asked_pools if pool.is_current]):
         out.print(printable(f"{app.app}: {app.common}"), style="bold", soft_wrap=True)
-        out.print(_table(app))
+        out.print(_table(app, share_columns(app, assessment.shares)))
     print_failures(assessment.results)
     for finding in list(dict.fromkeys((f.code, f.message) for f in assessment.findings))[
         :_MOST_FINDINGS

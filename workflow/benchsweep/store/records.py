@@ -137,6 +137,7 @@ class Declaration:
     scheduler: str
     cases: tuple[Case, ...]
     readings: dict[str, Reading]
+    datasheets: dict[str, dict[str, float]] = field(default_factory=dict)  # by partition
 
 
 @dataclass(frozen=True)

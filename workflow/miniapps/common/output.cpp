@@ -52,6 +52,11 @@ void Output::metric(const std::string& name, double value, const std::string& un
   line(json.number("value", value).text("unit", unit).str());
 }
 
+void Output::skip(const std::string& name, const std::string& scope,
+                  const std::string& reason) const {
+  line(JsonLine("skip").text("name", name).text("scope", scope).text("reason", reason).str());
+}
+
 void Output::check(const std::string& name, double error, double tolerance) {
   const bool passed = std::isfinite(error) && error <= tolerance;
   passed_ = passed_ && passed;

@@ -29,6 +29,8 @@ class Output {
   void label(const std::string& name, const std::string& value) const;
   void metric(const std::string& name, double value, const std::string& unit,
               const std::string& scope = "") const;
+  // A test that cannot run here.
+  void skip(const std::string& name, const std::string& scope, const std::string& reason) const;
   // Passes when `error` is a number of at most `tolerance`. All ranks must give the same values.
   void check(const std::string& name, double error, double tolerance);
   bool all_checks_passed() const { return passed_; }

@@ -5,9 +5,7 @@
 #include <unistd.h>
 
 namespace bench {
-namespace {
 
-// The calling thread's affinity mask in the kernel's list form, such as "0-3,8".
 std::string allowed_cpus() {
   constexpr int most_cpus = 8192;
   cpu_set_t sets[most_cpus / CPU_SETSIZE];
@@ -23,6 +21,8 @@ std::string allowed_cpus() {
   }
   return list;
 }
+
+namespace {
 
 std::string thread_masks() {
   std::vector<std::string> masks(omp_get_max_threads());

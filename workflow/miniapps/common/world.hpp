@@ -20,6 +20,7 @@ class World {
   World& operator=(const World&) = delete;
 
   MPI_Comm comm() const { return comm_; }
+  MPI_Comm node_comm() const { return node_comm_; }
   int rank() const { return rank_; }
   int size() const { return size_; }
   int node_rank() const { return node_rank_; }

@@ -1,8 +1,3 @@
-#include <unistd.h>
-
-#include <filesystem>
-#include <fstream>
-
 #include "common/decomposition.hpp"
 #include "common/memory.hpp"
 #include "tests/testing.hpp"
@@ -38,21 +33,15 @@ TEST(stacked_cubes_keep_the_work_per_copy) {
 }
 
 TEST(a_parent_control_group_limits_the_memory) {
-  namespace fs = std::filesystem;
-  const fs::path root = fs::temp_directory_path() / ("cgroup-test-" + std::to_string(getpid()));
-  const auto write = [&](const std::string& name, const std::string& text) {
-    fs::create_directories((root / name).parent_path());
-    std::ofstream(root / name) << text;
-  };
-  write("proc/meminfo", "MemTotal: 9000 kB\nMemAvailable:    8000 kB\n");
-  const double node = available_bytes(root);
-  write("proc/self/cgroup", "0::/job/step\n");
-  write("sys/fs/cgroup/job/step/memory.max", "max\n");
-  write("sys/fs/cgroup/job/memory.max", "4096\n");
-  const double version_2 = available_bytes(root);
-  write("proc/self/cgroup", "5:cpu:/job\n4:memory:/job\n");
-  write("sys/fs/cgroup/memory/job/memory.limit_in_bytes", "2048\n");
-  const double version_1 = available_bytes(root);
-  fs::remove_all(root);
+  const testing::Scratch root;
+  root.write("proc/meminfo", "MemTotal: 9000 kB\nMemAvailable:    8000 kB\n");
+  const double node = available_bytes(root.path());
+  root.write("proc/self/cgroup", "0::/job/step\n");
+  root.write("sys/fs/cgroup/job/step/memory.max", "max\n");
+  root.write("sys/fs/cgroup/job/memory.max", "4096\n");
+  const double version_2 = available_bytes(root.path());
+  root.write("proc/self/cgroup", "5:cpu:/job\n4:memory:/job\n");
+  root.write("sys/fs/cgroup/memory/job/memory.limit_in_bytes", "2048\n");
+  const double version_1 = available_bytes(root.path());
   EXPECT(node == 8000 * 1024 && version_2 == 4096 && version_1 == 2048, node, version_2, version_1);
 }

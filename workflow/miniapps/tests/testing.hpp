@@ -1,6 +1,10 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <cmath>
+#include <filesystem>
+#include <fstream>
 #include <functional>
 #include <map>
 #include <sstream>
@@ -17,6 +21,21 @@ inline std::map<std::string, Test>& registry() {
   static std::map<std::string, Test> tests;
   return tests;
 }
+
+// A folder that stands in for the root of the file system.
+class Scratch {
+ public:
+  ~Scratch() { std::filesystem::remove_all(path_); }
+  std::string path() const { return path_; }
+  void write(const std::string& name, const std::string& text) const {
+    std::filesystem::create_directories((path_ / name).parent_path());
+    std::ofstream(path_ / name) << text;
+  }
+
+ private:
+  std::filesystem::path path_ =
+      std::filesystem::temp_directory_path() / ("unit-test-" + std::to_string(getpid()));
+};
 
 template <class... Details>
 void expect(bool holds, const char* condition, int line, const Details&... details) {

@@ -1,0 +1,112 @@
+import json
+
+import pytest
+
+from benchsweep.analysis.assessment import assess
+from benchsweep.analysis.results import load_results
+from benchsweep.analysis.tables import make_tables
+from synthetic import store_runs
+
+# A node with 100 GB/s at best, 200 GFLOP/s in fp64, 400 in fp32, and 1 MiB of cache.
+MACHINE = [
+    ("read_bandwidth", "memory/node", 80),
+    ("update_bandwidth", "memory/node", 100),
+    ("update_bandwidth", "L2/node", 900),
+    ("update_bandwidth", "memory/run", 200),
+    ("cache_size", "L2/node", 1024),
+    ("fp64_peak", "node", 200),
+    ("fp32_peak", "node", 400),
+]
+DATASHEET = {"bandwidth": "0.2 TB/s", "fp64": "250 GFLOP/s", "gpu_bandwidth": "1000 GB/s"}
+
+
+def declare(workspace, *benchmarks, work=None, datasheet=None, **keys):
+    partition = {"cores_per_node": 8, "gpus_per_node": 2, "datasheet": datasheet}
+    workspace.site(scheduler="slurm", partitions={"a": partition, "b": partition})
+    workspace.app(
+        "toy",
+        "toy {size} {precision}",
+        params={"size": 10**6},
+        precisions=["fp64", "fp32"],
+        backends=["cpu", "cuda"],
+        size={"bytes": 8},
+        work={"metric": "rate", "per": 1e9, **(work or {"bytes": 10, "flops": 1})},
+    )
+    workspace.campaign(
+        *({"app": "toy", **each} for each in benchmarks), **{"ceilings": True, **keys}
+    )
+
+
+def assessed(workspace, rate):
+    def log(case, _):
+        if case.app == "toy":
+            return f"Rate: {rate}\n"
+        lines = [
+            {"benchsweep": "metric", "metric": m, "scope": s, "value": v} for m, s, v in MACHINE
+        ]
+        return "".join(json.dumps(line) + "\n" for line in [*lines, {"benchsweep": "end"}])
+
+    return assess(load_results(store_runs(workspace, log)))
+
+
+def test_ceilings_are_measured_once_per_partition_and_placement_in_a_job_that_is_there(workspace):
+    axes = {
+        "partition": ["a", "b"],
+        "nodes": [2, 4],
+        "layout": ["8x1", "1x8"],
+        "precision": ["fp64", "fp32"],
+    }
+    declare(workspace, axes, {"backend": "cuda", "nodes": 2}, repeats=5)
+    plan = workspace.plan()
+    added = [case for case in plan.cases.values() if case.is_ceiling]
+    assert sorted((c.partition, c.shape.nodes, c.shape.threads, c.repeats) for c in added) == [
+        (partition, 2, threads, 3) for partition in "ab" for threads in (1, 8)
+    ]
+    assert len([batch for batch in plan.batches if batch.kind == "run"]) == 4
+
+
+def test_no_ceiling_is_measured_if_turned_off_or_of_no_use(workspace):
+    declare(workspace, {}, ceilings=False)
+    assert [case.app for case in workspace.plan().cases.values()] == ["toy"]
+    workspace.app("toy", "toy")
+    workspace.campaign("toy", ceilings=True)
+    assert [case.app for case in workspace.plan().cases.values()] == ["toy"]
+
+
+@pytest.mark.parametrize(
+    ("benchmark", "work", "bound", "of_ceiling", "of_datasheet"),
+    [
+        ({}, {"bytes": 10, "flops": 1}, "memory", 0.6, 0.3),
+        ({"nodes": 2}, {"bytes": 10}, "memory", 0.3, 0.15),
+        ({}, {"bytes": 1, "flops": 25}, "arithmetic", 0.75, 0.6),
+        ({"precision": "fp32"}, {"flops": {"fp64": 1, "fp32": 20}}, "arithmetic", 0.3, None),
+        ({"backend": "cuda"}, {"bytes": 100}, "memory", None, 0.3),
+    ],
+)
+def test_a_result_is_a_share_of_the_nearer_limit(
+    workspace, benchmark, work, bound, of_ceiling, of_datasheet
+):
+    declare(workspace, benchmark, work=work, datasheet=DATASHEET)
+    assessment = assessed(workspace, 6)
+    tables = make_tables(assessment)
+    for row in (tables["limits"].iloc[0], tables["summary"].iloc[0]):
+        shares = [row["share_of_ceiling"], row["share_of_datasheet"]]
+        assert shares == pytest.approx([of_ceiling, of_datasheet])
+    assert tables["limits"]["bound"].tolist() == [bound]
+    assert assessment.findings == []
+
+
+@pytest.mark.parametrize(("rate", "codes"), [(10.2, []), (13, ["above-ceiling"])])
+def test_a_share_above_the_ceiling_is_not_clamped_and_past_noise_is_a_finding(
+    workspace, rate, codes
+):
+    declare(workspace, {})
+    assessment = assessed(workspace, rate)
+    assert [share.of_ceiling for share in assessment.shares.values()] == pytest.approx([rate / 10])
+    assert [finding.code for finding in assessment.findings] == codes
+
+
+@pytest.mark.parametrize(("nodes", "codes"), [(1, []), (2, ["fits-in-cache"])])
+def test_strong_scaling_into_the_cache_is_a_finding(workspace, nodes, codes):
+    declare(workspace, {"nodes": nodes, "params": {"size": 200_000}})  # 1.6 MB
+    assert [finding.code for finding in assessed(workspace, 1).findings] == codes

@@ -1,0 +1,102 @@
+// Loops that stay in registers.
+#include "common/simd.hpp"
+#include "memspeed/tests.hpp"
+
+namespace bench::memspeed {
+namespace {
+
+constexpr int steps = 4096;  // in a round
+constexpr int chains = 12;   // Enough to hide any latency, and few enough for 16 registers.
+
+// The same value, but the compiler no longer knows it.
+template <class T>
+BENCH_INLINE T opaque(T value) {
+  asm volatile("" : "+m"(value));
+  return value;
+}
+
+// Times `round`, which returns whether it came out right. Gives its operations per nanosecond.
+template <class Round>
+double measure(Team& team, const std::string& metric, double operations, Round round) {
+  std::vector<long> wrong(team.threads());
+  const double seconds = team.measure([&](int thread, char*, long rounds) {
+    long count = 0;
+    for (long i = 0; i < rounds; ++i) count += !round();
+    wrong[thread] += count;
+  });
+  team.verify(metric, [&](int thread, char*) { return wrong[thread] == 0; });
+  return operations / seconds / 1e9;
+}
+
+template <class Real>
+bool multiply_add_round() {
+  using V = simd::Vec<Real>;
+  const V one = opaque(simd::broadcast<V>(Real(1))), two = opaque(simd::broadcast<V>(Real(2)));
+  V x[chains];
+  BENCH_UNROLL
+  for (int i = 0; i < chains; ++i) x[i] = one * Real(i);
+  for (int step = 0; step < steps; ++step) {
+    BENCH_UNROLL
+    for (int i = 0; i < chains; ++i) x[i] = x[i] * one + two;
+  }
+  V sum{};
+  BENCH_UNROLL
+  for (int i = 0; i < chains; ++i) sum += x[i];
+  return opaque(sum)[0] == chains * (chains - 1) / 2 + 2 * steps * chains;
+}
+
+template <class Real>
+void measure_peak(Team& team, const std::string& metric) {
+  const double flops = 2.0 * steps * chains * simd::lanes<Real>;
+  team.print_rate(metric, "", measure(team, metric, flops, multiply_add_round<Real>), "GFLOP/s");
+}
+
+// Pairs that add to each other, as Fibonacci numbers do: no compiler has a short cut for it.
+template <class V>
+V addition_round() {
+  V x[chains];
+  BENCH_UNROLL
+  for (int i = 0; i < chains; ++i) x[i] = opaque(simd::broadcast<V>(i + 1u));
+  for (int step = 0; step < steps; ++step) {
+    BENCH_UNROLL
+    for (int i = 0; i < chains; ++i) x[i] += x[i ^ 1];
+  }
+  V sum{};
+  BENCH_UNROLL
+  for (int i = 0; i < chains; ++i) sum += x[i];
+  return opaque(sum);
+}
+
+// Each addition waits for the last, and takes one cycle. It adds a register, since some CPUs fold
+// constants away before they execute.
+constexpr int clock_additions = 32 * steps;  // Long, as two rounds overlap for a moment.
+bool clock_round() {
+  const std::uint64_t three = opaque(std::uint64_t{3});
+  std::uint64_t sum = 0;
+  for (int step = 0; step < steps; ++step) {
+    BENCH_UNROLL
+    for (int i = 0; i < clock_additions / steps; ++i) {
+      sum += three;
+      asm volatile("" : "+r"(sum));
+    }
+  }
+  return sum == 3 * clock_additions;
+}
+
+}  // namespace
+
+void measure_flops(Team& team) {
+  measure_peak<double>(team, "fp64_peak");
+  measure_peak<float>(team, "fp32_peak");
+}
+
+void measure_integer_rate_and_clock(Team& team) {
+  using Integer = std::uint32_t;
+  const Integer expected = addition_round<Integer>();
+  const double rate = measure(team, "integer_rate", 1.0 * steps * chains * simd::lanes<Integer>,
+                              [=] { return addition_round<simd::Vec<Integer>>()[0] == expected; });
+  team.print_rate("integer_rate", "", rate, "Gop/s");
+  team.print_value("clock", "", measure(team, "clock", clock_additions, clock_round), "GHz");
+}
+
+}  // namespace bench::memspeed

@@ -1,0 +1,114 @@
+#include <algorithm>
+
+#include "memspeed/stream_kernels.hpp"
+
+namespace bench::memspeed {
+namespace {
+
+Word* words_at(char* data) { return reinterpret_cast<Word*>(data); }
+
+// What the arrays hold at first: their word's number, as an integer or for the triad as a double.
+template <Access A>
+Word initial(size_t i) {
+  return A == Access::triad ? simd::bit_cast<Word>(static_cast<double>(static_cast<int>(i))) : i;
+}
+
+// What word `i` of the first array holds after `passes`.
+template <Access A>
+Word expected(size_t i, size_t words, Word passes) {
+  if (A == Access::read) return i;
+  if (A == Access::update) return i + passes;
+  if (A == Access::copy) return i + words;
+  if (A != Access::triad) return written_value;
+  const auto real = [](size_t at) { return simd::bit_cast<double>(initial<A>(at)); };
+  return simd::bit_cast<Word>(real(i + words) + 3 * real(i + 2 * words));
+}
+
+// One short probe may be unlucky or lucky, so the best few get more.
+template <class Probe>
+StreamVariant fastest(const std::vector<StreamVariant>& variants, Probe probe) {
+  std::vector<std::pair<double, size_t>> times;
+  for (size_t i = 0; i < variants.size(); ++i) times.emplace_back(probe(variants[i]), i);
+  for (const size_t kept : {4, 2}) {
+    std::sort(times.begin(), times.end());
+    times.resize(std::min(kept, times.size()));
+    for (auto& [seconds, i] : times) seconds += probe(variants[i]);
+  }
+  return variants[std::min_element(times.begin(), times.end())->second];
+}
+
+template <Access A>
+void measure(Team& team, const std::string& metric, const std::string& level, size_t bytes) {
+  constexpr int arrays = arrays_of(A);
+  const size_t granules = bytes / sizeof(Word) / arrays / granule_words;
+  const size_t words = (granules % 2 ? granules : granules - 1) * granule_words;
+  std::vector<Word> passes(team.threads()), sums(team.threads());
+  const Work fill = [&](int thread, char* data, long) {
+    Word* const all = words_at(data);
+    for (size_t i = 0, count = arrays * words; i < count; ++i) all[i] = initial<A>(i);
+    passes[thread] = sums[thread] = 0;
+  };
+  const auto work_of = [&](const StreamVariant& variant) -> Work {
+    return [&, kernel = variant.kernel](int thread, char* data, long rounds) {
+      sums[thread] += kernel(words_at(data), words, rounds);
+      passes[thread] += rounds;
+    };
+  };
+
+  team.run(fill);
+  const StreamVariant best =
+      fastest(stream_variants<A>(), [&](const auto& each) { return team.probe(work_of(each)); });
+  team.run(fill);
+  const double seconds = team.measure(work_of(best));
+  team.verify(metric + " in " + level, [&](int thread, char* data) {
+    const Word made = passes[thread];
+    if (A == Access::read) return sums[thread] == made * (words / 2 * (words - 1));
+    Word differences = 0;
+    for (size_t i = 0; i < words; ++i)
+      differences |= words_at(data)[i] ^ expected<A>(i, words, made);
+    return differences == 0;
+  });
+  const double moved = (A == Access::update ? 2.0 : arrays) * words * sizeof(Word);
+  team.print_rate(metric, level, moved / seconds / 1e9, "GB/s");
+  team.print_note(metric, level,
+                  std::to_string(best.streams) + " x " + std::to_string(best.vector_bits) + " bit" +
+                      (best.prefetch ? ", prefetched" : ""));
+}
+
+}  // namespace
+
+void measure_bandwidth(Team& team, Access access, const std::string& level, size_t bytes) {
+  switch (access) {
+    case Access::read:
+      return measure<Access::read>(team, "read_bandwidth", level, bytes);
+    case Access::write:
+      return measure<Access::write>(team, "write_bandwidth", level, bytes);
+    case Access::update:
+      return measure<Access::update>(team, "update_bandwidth", level, bytes);
+    case Access::copy:
+      return measure<Access::copy>(team, "copy_bandwidth", level, bytes);
+    case Access::triad:
+      return measure<Access::triad>(team, "triad_bandwidth", level, bytes);
+    case Access::bypass:
+      if (can_bypass) return measure<Access::bypass>(team, "bypass_bandwidth", level, bytes);
+      return team.print_skip("bypass_bandwidth", level, "such stores are written for x86 only");
+  }
+}
+
+void measure_allocation(Team& team, const std::string& level, size_t bytes) {
+  constexpr size_t page = 4096;
+  const size_t pages = std::max<size_t>(1, bytes / 4 / page);
+  std::vector<size_t> unclean(team.threads());
+  const double seconds = team.measure([&](int thread, char*, long rounds) {
+    for (long round = 0; round < rounds; ++round) {
+      const Pages memory = allocate_pages(pages * page);
+      volatile char* const start = static_cast<char*>(memory.get());
+      for (size_t i = 0; i < pages; ++i) start[i * page] = 1;
+      unclean[thread] += start[(pages - 1) * page] != 1 || start[1] != 0;
+    }
+  });
+  team.verify("allocation", [&](int thread, char*) { return unclean[thread] == 0; });
+  team.print_rate("allocation_rate", level, pages * page / seconds / 1e9, "GB/s");
+}
+
+}  // namespace bench::memspeed

@@ -1,0 +1,73 @@
+// A chase through the cache lines of a working set, in an order that no prefetcher can foresee.
+// Each line holds the address of the next, so one access must end before the next can begin.
+#include <cstdint>
+
+#include "memspeed/tests.hpp"
+
+namespace bench::memspeed {
+namespace {
+
+struct alignas(64) Line {
+  Line* next;
+};
+
+constexpr long hops_per_round = 1024;
+
+// One cycle through all lines: a full-period linear congruential generator, less what lies outside.
+class Cycle {
+ public:
+  explicit Cycle(size_t lines) : lines_(lines) {
+    while (mask_ + 1 < lines) mask_ = 2 * mask_ + 1;
+  }
+  size_t lines() const { return lines_; }
+  size_t after(size_t line) const {
+    do {
+      line = (line * 6364136223846793005u + 1442695040888963407u) & mask_;
+    } while (line >= lines_);
+    return line;
+  }
+
+ private:
+  size_t lines_, mask_ = 0;
+};
+
+template <class Hop>
+void measure(Team& team, const std::string& metric, const std::string& level, size_t bytes,
+             Hop hop) {
+  const Cycle cycle(bytes / sizeof(Line));
+  std::vector<Line*> at(team.threads());
+  std::vector<size_t> hops(team.threads());
+  team.run([&](int thread, char* data, long) {
+    Line* const lines = at[thread] = reinterpret_cast<Line*>(data);
+    for (size_t i = 0; i < cycle.lines(); ++i) lines[i] = {lines + cycle.after(i)};
+  });
+  const double seconds = team.measure([&](int thread, char*, long rounds) {
+    Line* line = at[thread];
+    for (long i = 0; i < rounds * hops_per_round; ++i) line = hop(line);
+    at[thread] = line;
+    hops[thread] += rounds * hops_per_round;
+  });
+  team.verify(metric + " in " + level, [&](int thread, char* data) {
+    size_t line = 0;
+    for (size_t i = 0; i < hops[thread] % cycle.lines(); ++i) line = cycle.after(line);
+    return at[thread] == reinterpret_cast<Line*>(data) + line;
+  });
+  team.print_value(metric, level, seconds / hops_per_round * 1e9, "ns");
+}
+
+}  // namespace
+
+void measure_read_latency(Team& team, const std::string& level, size_t bytes) {
+  measure(team, "read_latency", level, bytes, [](Line* line) { return line->next; });
+}
+
+// A plain store would only enter a buffer. An atomic one must own the line before it can finish.
+void measure_write_latency(Team& team, const std::string& level, size_t bytes) {
+  std::uintptr_t nothing = 0;
+  asm("" : "+r"(nothing));  // Or the compiler would make a load of it.
+  measure(team, "write_latency", level, bytes, [nothing](Line* line) {
+    return __atomic_fetch_add(&line->next, nothing, __ATOMIC_SEQ_CST);
+  });
+}
+
+}  // namespace bench::memspeed

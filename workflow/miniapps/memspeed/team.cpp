@@ -1,0 +1,145 @@
+#include "memspeed/team.hpp"
+
+#include <omp.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "common/placement.hpp"
+
+namespace bench::memspeed {
+namespace {
+
+// The CPU of each thread on this node. Threads that may move are spread over where they may go.
+std::vector<int> cpus_on_node(const World& world, int threads) {
+  const int first = world.node_rank() * threads;
+  std::vector<int> cpus(static_cast<size_t>(world.node_size()) * threads);
+#pragma omp parallel num_threads(threads)
+  {
+    const std::vector<int> allowed = parse_cpu_list(allowed_cpus());
+    const int thread = first + omp_get_thread_num();
+    if (!allowed.empty()) cpus[thread] = allowed[thread % allowed.size()];
+  }
+  MPI_Allreduce(MPI_IN_PLACE, cpus.data(), static_cast<int>(cpus.size()), MPI_INT, MPI_SUM,
+                world.node_comm());
+  return cpus;
+}
+
+// Nodes may differ, yet all ranks must make the same tests with the same sizes.
+void agree(const World& world, std::vector<Level>& levels) {
+  const Spread count = world.spread(levels.size());
+  if (count.min != count.max) levels.erase(levels.begin(), levels.end() - 1);
+  for (Level& level : levels) {
+    level.thread_bytes = static_cast<size_t>(world.spread(level.thread_bytes).min);
+    if (world.max(level.obstacle.size()) > 0 && level.obstacle.empty()) {
+      level.obstacle = "another node cannot measure it";
+    }
+  }
+}
+
+}  // namespace
+
+double calibrated_seconds(const std::function<double(long)>& time, double sample_s, int samples) {
+  long rounds = 1;
+  double seconds = time(rounds);
+  while (seconds < 0.7 * sample_s) {
+    rounds = static_cast<long>(std::ceil(rounds * std::min(16.0, sample_s / seconds)));
+    seconds = time(rounds);
+  }
+  std::vector<double> taken{seconds};
+  while (static_cast<int>(taken.size()) < samples) taken.push_back(time(rounds));
+  std::sort(taken.begin(), taken.end());
+  return taken[(taken.size() - 1) / 2] / rounds;
+}
+
+void rest_until_all_arrive(const World& world) {
+  MPI_Request request;
+  MPI_Ibarrier(world.comm(), &request);
+  for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), !done;) usleep(2000);
+}
+
+Team::Team(const World& world, Output& output, int threads, const std::string& extent,
+           double sample_s)
+    : world_(world),
+      output_(output),
+      threads_(threads),
+      extent_(extent),
+      sample_s_(sample_s),
+      nodes_(world.sum(world.node_rank() == 0)),
+      all_threads_(world.sum(threads)),
+      memory_(threads) {
+  const Spread spread = world.spread(threads);
+  world.refuse_if_any(spread.min == spread.max ? "" : "all ranks need the same number of threads");
+  const std::vector<int> cpus = cpus_on_node(world, threads);
+  levels_ = divide_levels(read_caches(cpus), cpus, static_cast<size_t>(available_bytes() / 2));
+  agree(world, levels_);
+}
+
+void Team::reserve(size_t thread_bytes) {
+  for (Pages& pages : memory_) pages.reset();
+  for (Pages& pages : memory_) pages = allocate_pages(thread_bytes);
+  run([&](int, char* data, long) { std::memset(data, 0, thread_bytes); });
+}
+
+double Team::run(const Work& work, long rounds) const {
+  double start_s = 0;
+#pragma omp parallel num_threads(threads_)
+  {
+#pragma omp barrier
+#pragma omp master
+    {
+      world_.barrier();
+      start_s = MPI_Wtime();
+    }
+#pragma omp barrier
+    const int thread = omp_get_thread_num();
+    work(thread, static_cast<char*>(memory_[thread].get()), rounds);
+  }
+  return world_.max(MPI_Wtime() - start_s);
+}
+
+double Team::measure(const Work& work) const {
+  return calibrated_seconds([&](long rounds) { return run(work, rounds); }, sample_s_, 5);
+}
+
+double Team::probe(const Work& work) const {
+  return calibrated_seconds([&](long rounds) { return run(work, rounds); }, sample_s_ / 8, 1);
+}
+
+void Team::verify(const std::string& what, const std::function<bool(int, char*)>& holds) {
+  std::vector<char> wrong(threads_, true);  // So a thread that never ran counts as wrong.
+  run([&](int thread, char* data, long) { wrong[thread] = !holds(thread, data); });
+  if (world_.max(*std::max_element(wrong.begin(), wrong.end())) > 0) {
+    output_.check(what, 1, 0);
+    ++wrong_results_;
+  }
+}
+
+std::string Team::scope(const std::string& level, const std::string& extent) const {
+  return level.empty() ? extent : level + "/" + extent;
+}
+
+void Team::print_rate(const std::string& metric, const std::string& level, double thread_rate,
+                      const std::string& unit) const {
+  print_value(metric, level, thread_rate * all_threads_ / nodes_, unit);
+  if (nodes_ > 1) output_.metric(metric, thread_rate * all_threads_, unit, scope(level, "run"));
+}
+
+void Team::print_value(const std::string& metric, const std::string& level, double value,
+                       const std::string& unit) const {
+  output_.metric(metric, value, unit, scope(level, extent_));
+}
+
+void Team::print_note(const std::string& metric, const std::string& level,
+                      const std::string& text) const {
+  output_.label(metric + " " + scope(level, extent_), text);
+}
+
+void Team::print_skip(const std::string& what, const std::string& level,
+                      const std::string& why) const {
+  output_.skip(what, scope(level, extent_), why);
+}
+
+}  // namespace bench::memspeed

@@ -1,0 +1,26 @@
+// The measurements. Each works on `bytes` of every thread's memory, checks its result, and prints
+// under the scope `level`.
+#pragma once
+
+#include "memspeed/team.hpp"
+
+namespace bench::memspeed {
+
+enum class Access { read, write, update, copy, triad, bypass };
+
+void measure_bandwidth(Team& team, Access access, const std::string& level, size_t bytes);
+void measure_read_latency(Team& team, const std::string& level, size_t bytes);
+void measure_write_latency(Team& team, const std::string& level, size_t bytes);
+void measure_stencil(Team& team, const std::string& level, size_t bytes);
+void measure_allocation(Team& team, const std::string& level, size_t bytes);
+
+void measure_flops(Team& team);
+void measure_integer_rate_and_clock(Team& team);
+
+// For a team of one core: the NUMA domain that it is on, and the slowest to reach of the others.
+void measure_numa(Team& team, size_t bytes);
+
+// Returns the number of wrong results.
+int measure_messages(const World& world, Output& output, double sample_s);
+
+}  // namespace bench::memspeed
