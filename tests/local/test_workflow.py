@@ -44,6 +44,38 @@ def test_an_own_code_is_built_run_and_reported(workspace):
     assert "hidden" not in json.dumps(facts)
 
 
+def test_what_a_run_changes_is_kept_and_never_reaches_the_next_run(workspace):
+    workspace.write("apps/toy/in/case", "Rate: N")
+    workspace.write("apps/toy/in/untouched", "")
+    (workspace.root / "apps/toy/out").mkdir()
+    workspace.app(
+        "toy",
+        "sed -i s/N/{n}/ in/case; cat in/case | tee out/result",
+        params={"n": [1, 2]},
+        parallel="serial",
+    )
+    workspace.campaign("toy")
+    workspace.benchsweep("run")
+    assert [row["median"] for row in workspace.table("summary")] == ["1.0", "2.0"]
+    kept = workspace.results / "runs" / workspace.table("runs")[0]["run_id"] / "1.files"
+    assert sorted(str(path.relative_to(kept)) for path in kept.glob("*/*")) == [
+        "in/case",
+        "out/result",
+    ]
+
+
+def test_runs_of_a_supplied_binary_that_has_changed_are_not_pooled(workspace):
+    workspace.app("toy", 'export A=1\ntime "$BENCHSWEEP_WORKSPACE/solver"')
+    workspace.campaign("toy")
+    for repeats in (1, 2):
+        workspace.write("solver", f"#!/bin/sh\necho Rate: {repeats}").chmod(0o755)
+        workspace.benchsweep("run", "--repeats", repeats)
+    assert [(row["n"], row["median"]) for row in workspace.table("summary")] == [
+        ("1", "1.0"),
+        ("1", "2.0"),
+    ]
+
+
 @pytest.fixture
 def measured(workspace):
     workspace.app("toy", f"{note('started')}; echo Rate: 5; echo Time: 2")

@@ -14,6 +14,8 @@ from benchsweep.execution.rank_script import cpu_shares
     "template",
     [
         "printf %s {v}",
+        "tr -d '\\n' <<END\n{v}\nEND\n",
+        "cat <<'END' >/dev/null\nit's\nEND\ntr -d '\\n' <<'END'\n{v}\nEND",
         "printf %s '{v}'",
         'printf %s "{v}"',
         'printf %s "$(printf %s {v})"',

@@ -38,6 +38,8 @@ def refusal(workspace):
         (LBM + "    time_limit: 90\n", "time_limit: '90' is no time span; give one with a unit"),
         (LBM + "    exclude: [{precison: fp32}]\n", "did you mean 'precision'?"),
         (LBM + "    exclude: [{precision: fp32}]\n", "no case is left to run"),
+        (LBM + "    exclude: [{precision: fp16}]\n", "'fp16' can match nothing"),
+        (LBM + "\tnodes: 1\n", "this line has a tab"),
         (LBM + "    each_node: true\n", "each_node: needs a site with scheduler: slurm"),
         (LBM + "    repeats: 100001\n", "more than the limit of 100,000 runs"),
         (LBM + "    precision: [fp32\n", "broken YAML"),
@@ -84,6 +86,7 @@ def test_a_bad_site_is_refused(workspace, site, message):
         ({"run": "x", "metrics": {"r": {"pattern": "("}}}, "is no regular expression"),
         ({"run": "x", "metrics": {"r": {"pattern": "Rate"}}}, "exactly one group"),
         ({"run": "x", "work": {"metric": "rat", "bytes": 8}}, "did you mean 'rate'?"),
+        ({"run": "x ${size}", "params": {"size": 1}}, "write {size}, without $"),
         ({"run": "x", "metrics": {}}, "give a metric with a pattern"),
         ({"run": "x", "params": {"nodes": 1}}, "'nodes' is set by benchsweep"),
     ],
@@ -118,6 +121,12 @@ def test_config_as_people_type_it_means_what_they_meant(workspace, encoding):
 )
 def test_time_spans(text, seconds):
     assert parse_duration(text) == seconds
+
+
+def test_a_version_keeps_its_last_zero(workspace):
+    workspace.app("toy", "toy {v}", params={"v": 1})
+    workspace.write("config/config.yaml", "benchmarks: [{app: toy, params: {v: [1.10, 1.1]}}]")
+    assert [case.command for case in workspace.plan().cases.values()] == ["toy 1.10", "toy 1.1"]
 
 
 def test_anchors_and_merge_keys_work(workspace):

@@ -92,7 +92,9 @@ def test_identity_follows_what_is_measured_and_nothing_else(cluster_workspace):
     toolchains = {"default": {"flags": "-O2"}}
     cluster_workspace.site(scheduler="slurm", partitions={"cpu": PARTITION}, toolchains=toolchains)
     seen.add(identity())
-    assert len(seen) == 5
+    (cluster_workspace.root / "apps/toy/input.txt").chmod(0o755)
+    seen.add(identity())
+    assert len(seen) == 6
 
 
 def test_cases_of_one_node_count_share_a_job_with_their_repeats_interleaved(cluster_workspace):

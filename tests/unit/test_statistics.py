@@ -88,6 +88,15 @@ def test_parallel_efficiency_of_rates_and_times(workspace, better, scaling, valu
     assert [point.efficiency for point in series.points] == pytest.approx(efficiencies)
 
 
+@pytest.mark.parametrize(("lines", "codes"), [(1, []), (2, ["printed-by-each-rank"])])
+def test_a_figure_that_each_rank_prints_is_a_finding(workspace, lines, codes):
+    workspace.site(**CLUSTER)
+    workspace.app("toy", "toy")
+    workspace.campaign({"app": "toy", "layout": "2x1"})
+    store = store_runs(workspace, lambda *_: "Rate: 1\n" * lines)
+    assert [finding.code for finding in assess(load_results(store)).findings] == codes
+
+
 def test_only_ok_runs_of_one_build_are_pooled(workspace):
     workspace.app("toy", "toy")
     workspace.campaign("toy", repeats=5)

@@ -5,7 +5,8 @@ build:
     "$CMAKE" -S . -B build -G Ninja -DCMAKE_CXX_COMPILER="$MPICXX"
     -DPRECISION={precision} -DBACKEND={backend}
   - '"$CMAKE" --build build --target lbm --parallel 4'
-run: build/bin/lbm --size {size} --copies {copies} --steps {steps} --decomposition {decomposition}
+  - mv build/bin . && rm -r build common lbm CMakeLists.txt
+run: bin/lbm --size {size} --copies {copies} --steps {steps} --decomposition {decomposition}
 precisions: [fp32, fp64, fp16s, fp16c]
 backends: [cpu, cuda]
 params:

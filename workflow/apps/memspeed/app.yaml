@@ -3,7 +3,8 @@ sources: [../../miniapps/CMakeLists.txt, ../../miniapps/common, ../../miniapps/m
 build:
   - '"$CMAKE" -S . -B build -G Ninja -DCMAKE_CXX_COMPILER="$MPICXX"'
   - '"$CMAKE" --build build --target memspeed --parallel 4'
-run: build/bin/memspeed --tests {tests} --effort {effort} --sweep {sweep}
+  - mv build/bin . && rm -r build common memspeed CMakeLists.txt
+run: bin/memspeed --tests {tests} --effort {effort} --sweep {sweep}
 params:
   tests: {default: all, choices: [all, ceilings]}
   effort: {default: quick, choices: [quick, full]}

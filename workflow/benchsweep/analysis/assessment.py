@@ -80,6 +80,7 @@ def assess(results: Results) -> Assessment:
         *findings.above_ceiling(shares.values()),
         *findings.fits_in_cache(pools, ceilings),
         *findings.several_builds(pools),
+        *findings.printed_by_each_rank(pools),
         *findings.oversubscribed(pools),
     ]
     series = list(find_series([pool for pool in pools if not pool.case.is_ceiling]))

@@ -100,6 +100,20 @@ def several_builds(pools: list[Pool]) -> Iterator[Finding]:
             )
 
 
+def printed_by_each_rank(pools: list[Pool]) -> Iterator[Finding]:
+    for pool in pools:
+        run, ranks = pool.runs[0], pool.case.shape.ranks
+        for metric, matches in run.parsed.matches.items():
+            if 1 < ranks == matches and pool.reading.rule(metric).take in ("first", "last"):
+                yield Finding(
+                    run.id,
+                    "printed-by-each-rank",
+                    f"{pool.case.app} printed {metric} once for each rank, and only one counts. "
+                    "If it has no MPI, say `parallel: openmp` or `serial` in its app.yaml; else "
+                    "say how to combine them, with `take`.",
+                )
+
+
 def oversubscribed(pools: list[Pool]) -> Iterator[Finding]:
     for pool in pools:
         run = pool.runs[0]

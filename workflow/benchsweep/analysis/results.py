@@ -15,7 +15,7 @@ from benchsweep.store.files import DamagedFileError
 from benchsweep.store.folder import Store
 from benchsweep.store.records import Declaration, Outcome, Record, Spec
 
-_BUILD_FACTS = ("binary_sha256", "compiler", "mpi")
+_BUILD_FACTS = ("binary_sha256", "programs_sha256", "compiler", "mpi")
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,10 @@ class _Reader:
         record = run.record
         if attempt.log.exists():
             reading = self.declaration.readings.get(run.case.definition, Reading())
-            parsed = read_log(attempt.log, reading, exited=bool(record and record.succeeded))
+            try:
+                parsed = read_log(attempt.log, reading, exited=bool(record and record.succeeded))
+            except OSError as error:
+                raise DamagedFileError(f"{attempt.log} cannot be read: {error.strerror}") from None
             run = replace(run, parsed=parsed, log=attempt.log)
         if record is None:
             return replace(run, cause="started, and has not ended")

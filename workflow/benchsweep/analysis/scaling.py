@@ -71,6 +71,8 @@ def find_series(pools: list[Pool]) -> Iterator[Series]:
         for group in group_pools(fitting, axes):
             group.sort(key=lambda pool: size(pool.case.shape))
             base = group[0]
+            if not any(pool.is_current for pool in group):
+                continue
             if len(group) < 2 or len({size(pool.case.shape) for pool in group}) < len(group):
                 continue
             grows = _GROWS_WITH.get(base.case.weak_per, ())

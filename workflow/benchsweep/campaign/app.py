@@ -9,7 +9,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, PositiveFloat, field_validator, model_validator
 
 from benchsweep.campaign.cases import MetricRule, Reading, Scalar, Work
-from benchsweep.campaign.identity import digest, file_sha256, files_under
+from benchsweep.campaign.identity import content_of, digest, files_under
 from benchsweep.campaign.values import (
     Backend,
     Count,
@@ -148,6 +148,11 @@ class AppFile(Model):
                 f"{{{name}}} is no parameter; {suggest(name, known)} "
                 f"(for the braces themselves, write {{{{{name}}}}})",
             )
+        for name in self.params.keys() - self.placeholders:
+            if re.search(rf"\$\{{?{name}\b", "\n".join([self.run, *self.build])):
+                raise key_error(
+                    "params", f"'{name}' is no shell variable; write {{{name}}}, without $"
+                )
         if self.size and self.size.param not in self.params:
             raise key_error("size", f"'{self.size.param}' is not among the params")
         return self
@@ -211,6 +216,6 @@ def load_app(path: Path) -> App:
         if not source.exists():
             raise document.error(["sources", i], f"{source} does not exist")
         sources.update(files_under(source, Path(source.resolve().name)))
-    hashes = {place: file_sha256(source) for place, source in sources.items()}
+    hashes = {place: content_of(source) for place, source in sources.items()}
     name = path.parent.name
     return App(name, file, document, sources, f"{name}-{digest(file.run, file.build, hashes)}")

@@ -22,6 +22,9 @@ from benchsweep.campaign.values import (
 )
 
 ALL, DOUBLING = "all", "doubling"
+BINDINGS = ("cores", "spread", "none")
+SCALINGS = ("strong", "weak")
+WEAK_UNITS = ("node", "rank", "gpu")
 _CONFLICTS = [
     ("layout", "ranks_per_node"),
     ("layout", "threads"),
@@ -57,11 +60,11 @@ class Benchmark(Model):
     threads: Many[Cores] = []
     layout: Many[Annotated[tuple[int, int], parsed_by(parse_layout)]] = []
     threads_per_core: Many[Count] = [1]
-    bind: Many[Annotated[str, one_of("cores", "spread", "none")]] = ["cores"]
+    bind: Many[Annotated[str, one_of(*BINDINGS)]] = ["cores"]
     gpus: Many[Count] = []
     gpus_per_node: Many[Count] = []
-    scaling: Many[Annotated[str, one_of("strong", "weak")]] = ["strong"]
-    weak_per: Many[Annotated[str, one_of("node", "rank", "gpu")]] = ["node"]
+    scaling: Many[Annotated[str, one_of(*SCALINGS)]] = ["strong"]
+    weak_per: Many[Annotated[str, one_of(*WEAK_UNITS)]] = ["node"]
     params: dict[str, Many[Any]] = {}
     exclude: list[dict[str, Many[Any]]] = []
     each_node: bool = False

@@ -21,14 +21,23 @@ def file_sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def content_of(path: Path) -> str:
+    """What makes a file the same file to a build or a run."""
+    return (
+        "folder" if path.is_dir() else file_sha256(path) + "x" * bool(path.stat().st_mode & 0o100)
+    )
+
+
 def files_under(path: Path, name: Path) -> Iterator[tuple[str, Path]]:
-    """A file, or the files of a folder, each with its place under `name`. Links are followed."""
+    """A file, or a folder's files and empty folders, each with its place under `name`."""
     if not path.is_dir():
         yield str(name), path
         return
     seen = set()
     for folder, subfolders, files in os.walk(path, followlinks=True):
         seen.add(os.path.realpath(folder))
+        if not subfolders and not files:
+            yield str(name / Path(folder).relative_to(path)), Path(folder)
         subfolders[:] = [
             each
             for each in sorted(set(subfolders) - _IGNORED_NAMES)

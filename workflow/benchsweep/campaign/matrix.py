@@ -9,6 +9,7 @@ from typing import Any
 from benchsweep.campaign.app import App
 from benchsweep.campaign.benchmarks import Benchmark, Campaign
 from benchsweep.campaign.cases import Build, Case, Scalar, Shape, Tools
+from benchsweep.campaign.exclusions import check_rules, is_excluded
 from benchsweep.campaign.identity import digest
 from benchsweep.campaign.node import BenchmarkError, Node, describe_node
 from benchsweep.campaign.shapes import check_shape, expand_shapes
@@ -25,10 +26,6 @@ from benchsweep.campaign.values import parse_count, parse_text
 from benchsweep.common import limits, template
 from benchsweep.common.errors import suggest
 
-_EXCLUDABLE = (
-    *("precision", "backend", "partition", "toolchain", "scaling", "weak_per", "nodes"),
-    *("ranks_per_node", "threads", "layout", "threads_per_core", "bind", "gpus", "gpus_per_node"),
-)
 _COUNTS = {"copies", "nodes", "ranks", "gpus"}
 TOO_MANY_RUNS = f"makes more than the limit of {limits.RUNS:,} runs in a campaign; split it"
 
@@ -105,10 +102,7 @@ class Matrix:
         for name in benchmark.params.keys() - file.params.keys():
             message = f"{self.app.name} has no such parameter; {suggest(name, file.params)}"
             raise BenchmarkError(message, "params", name)
-        known = [*_EXCLUDABLE, *file.params]
-        for rule in benchmark.exclude:
-            for name in rule.keys() - set(known):
-                raise BenchmarkError(f"unknown axis '{name}'; {suggest(name, known)}", "exclude")
+        check_rules(benchmark.exclude, file, self.site)
         if "weak" in benchmark.scaling and not file.size and not file.placeholders & _COUNTS:
             raise BenchmarkError(
                 f"{self.app.name} does not say how its problem grows; add a rule such as "
@@ -182,13 +176,7 @@ class Matrix:
         axes |= {"partition": variant.node.partition, "toolchain": variant.tools.name}
         axes |= {"layout": f"{shape.ranks_per_node}x{shape.threads}", "gpus": shape.gpus}
         axes |= {"scaling": variant.scaling}
-        return any(
-            all(
-                str(axes[name]).lower() in (str(value).lower() for value in values)
-                for name, values in rule.items()
-            )
-            for rule in self.benchmark.exclude
-        )
+        return is_excluded(self.benchmark.exclude, axes)
 
     def _resolve_params(self, variant: _Variant, shapes: Sequence[Shape]) -> dict[str, Scalar]:
         file = self.app.file

@@ -17,6 +17,8 @@ from benchsweep.campaign.yamlfile import Document
 from benchsweep.common.errors import InputError, suggest
 from benchsweep.common.ranges import expand_hosts
 
+BACKENDS = ("cpu", "cuda")
+
 _NUMBER = r"\d+(?:\.\d+)?"
 _TIME_PART = rf"({_NUMBER})\s*(d|days?|h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?)\s*"
 _SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
@@ -112,7 +114,7 @@ Text = Annotated[str, parsed_by(parse_text)]
 Name = Annotated[str, parsed_by(parse_name)]
 LowerName = Annotated[str, parsed_by(lambda value: parse_name(value).lower())]
 Hosts = Annotated[list[str], parsed_by(_hosts)]
-Backend = Annotated[str, one_of("cpu", "cuda")]
+Backend = Annotated[str, one_of(*BACKENDS)]
 
 
 def key_error(key: str, message: str) -> PydanticCustomError:

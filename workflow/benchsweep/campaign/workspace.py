@@ -113,7 +113,7 @@ def known_apps(workspace: Path) -> dict[str, Path]:
 def _site_path(workspace: Path, document: Document, site: str) -> Path:
     if "/" in site or site.endswith((".yaml", ".yml")):
         for folder in (workspace, document.path.parent):
-            if (path := folder / Path(site).expanduser()).is_file():
+            if (path := folder / os.path.expanduser(site)).is_file():
                 return _shown(path)
         raise document.error(["site"], f"the file {site} does not exist")
     sites = {

@@ -47,7 +47,9 @@ def _scalar(event: yaml.ScalarEvent) -> object:
         return int(text)
     if _FLOAT.fullmatch(text):
         number = float(text)
-        return int(number) if "e" in text.lower() and number.is_integer() else number
+        if "e" in text.lower() and number.is_integer():
+            return int(number)
+        return number if str(number) == text else text  # 1.10 may be a version.
     return text
 
 
@@ -119,8 +121,8 @@ def _read_bytes(path: Path) -> bytes:
 
 
 def load_document(path: Path) -> Document:
-    document = Document(path)
-    events = iter(yaml.parse(_read_bytes(path), getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+    document, data = Document(path), _read_bytes(path)
+    events = iter(yaml.parse(data, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
     builder = _Builder(document, events)
     try:
         roots = [builder.build(e, ()) for e in events if isinstance(e, yaml.NodeEvent)]
@@ -128,6 +130,8 @@ def load_document(path: Path) -> Document:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         begun = error.context_mark
         context = f" ({error.context}, from line {begun.line + 1})" if begun else ""
+        if b"\t" in b"".join(data.splitlines()[line - 1 : line]):
+            context = "; this line has a tab, and YAML takes only spaces"
         raise InputError(f"{path}:{line}: broken YAML: {error.problem}{context}") from None
     except yaml.YAMLError:
         raise InputError(f"{path}: is not UTF-8 text; save it as such") from None

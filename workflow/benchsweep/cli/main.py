@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from benchsweep import __version__
-from benchsweep.common.errors import clean_errors
+from benchsweep.common.errors import InputError, clean_errors
 
 if TYPE_CHECKING:
     from benchsweep.campaign.workspace import Request
@@ -129,6 +129,8 @@ def retry(
     from benchsweep.cli.run import run_campaign
 
     request = _request(config, campaign=campaign, site=site, repeats=repeats)
+    if {"-n", "--dry-run", "--dryrun"} & set(snakemake_args or []):
+        raise InputError("retry has no dry run; `benchsweep status` lists what it would repeat")
     request_retries(request, nodes)
     run_campaign(request, snakemake_args or [])
 
@@ -138,13 +140,18 @@ def report(
     folders: Annotated[list[Path] | None, typer.Argument(metavar="[CAMPAIGN_DIR]...")] = None,
     output: Output = None,
     config: Config = None,
+    campaign: Name = None,
     tables_only: Annotated[bool, typer.Option("--tables-only", help="Write no HTML.")] = False,
 ) -> None:
     """Write the tables and the report from stored results."""
     from benchsweep.cli.control import store_of
     from benchsweep.cli.report import write_reports
 
-    write_reports(folders or [store_of(_request(config)).root], output, tables_only=tables_only)
+    write_reports(
+        folders or [store_of(_request(config, campaign=campaign)).root],
+        output,
+        tables_only=tables_only,
+    )
 
 
 @app.command(hidden=True)

@@ -1,6 +1,5 @@
 """benchsweep report, and the conclusion of a run."""
 
-import contextlib
 import os
 import sys
 from pathlib import Path
@@ -11,7 +10,6 @@ from benchsweep.campaign.workspace import known_apps
 from benchsweep.cli.control import end_jobs
 from benchsweep.common.errors import EXIT_FAILED, EXIT_OK, InputError
 from benchsweep.common.locks import machine_lock
-from benchsweep.store.files import DamagedFileError
 from benchsweep.store.folder import Store
 
 
@@ -19,11 +17,13 @@ def _refresh_readings(store: Store) -> None:
     """In its own workspace, a campaign is read by today's app files. A copy keeps its readings."""
     if store != Store.of(Path.cwd(), store.root.name) or not os.access(store.root, os.W_OK):
         return
-    with contextlib.suppress(DamagedFileError):  # The report names it.
+    try:
         declaration = store.declaration()
         names = {case.app for case in declaration.cases} if declaration else set()
         apps = [load_app(path) for name, path in known_apps(Path.cwd()).items() if name in names]
         store.update_readings({app.definition: app.reading for app in apps})
+    except InputError as error:
+        print(f"warning: the stored patterns are used, since {error}", file=sys.stderr)
 
 
 def _report(stores: list[Store], page: Path | None, *, summarise: bool) -> bool:

@@ -26,7 +26,8 @@ def _print_jobs(store: Store) -> None:
     except ProgramError as error:
         print(f"SLURM cannot be asked about the jobs: {error}")
         jobs = {}
-    print(f"This round: {Progress(store, batches).describe(jobs)}")
+    if lock_holder(store) or any(not job.has_ended for job in jobs.values()):
+        print(f"This round: {Progress(store, batches).describe(jobs)}")
     for batch_id, job in jobs.items():
         where = job.reason if job.state == "PENDING" else compress_hosts(job.hosts)
         print(f"  job {job.id}  {job.state}  {batch_id}  {where}")

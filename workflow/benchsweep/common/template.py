@@ -5,24 +5,37 @@ import shlex
 from collections.abc import Mapping
 
 # ${VAR} and awk's {print $1} are the shell's business; {{name}} gives a literal {name}.
-_TOKEN = re.compile(
-    r"\{(?P<literal>\{[A-Za-z_]\w*\})\}|\$\{\w*\}|\{(?P<name>[A-Za-z_]\w*)\}"
-    r"""|(?P<comment>(?<!\S)\#)|\\.?|\$\(|['"()\n]""",
-    re.DOTALL,
+_PLACEHOLDER = re.compile(r"\{(?P<literal>\{[A-Za-z_]\w*\})\}|(?<!\$)\{(?P<name>[A-Za-z_]\w*)\}")
+_HERE_DOCUMENT = (
+    r"""(?P<opening>(?<!<)<<-?[ \t]*(?P<quoted>['"\\]?)(?P<word>[A-Za-z_]\w*)['"]?[^\n]*\n)"""
+    r"(?P<body>.*?)(?P<closing>^\t*(?P=word)$)"
 )
-_PLACEHOLDER = re.compile(r"\{\{\w+\}\}|(?<!\$)\{([A-Za-z_]\w*)\}")
+_TOKEN = re.compile(
+    rf"""{_PLACEHOLDER.pattern}|{_HERE_DOCUMENT}|(?<!\S)\#|\\.?|\$\(|['"()\n]""",
+    re.DOTALL | re.MULTILINE,
+)
+_SPECIAL = {'"': r'[\\$`"]', "<<": r"[\\$`]"}
 
 
 def placeholders(template: str) -> set[str]:
-    return set(filter(None, _PLACEHOLDER.findall(template)))
+    return {match["name"] for match in _PLACEHOLDER.finditer(template) if match["name"]}
 
 
-def _quote(value: str, context: str) -> str:
+def _filled(match: re.Match[str], values: Mapping[str, object], context: str) -> str:
+    if match["literal"]:
+        return match["literal"]
+    value = str(values[match["name"]])
+    if context in _SPECIAL:
+        return re.sub(_SPECIAL[context], r"\\\g<0>", value)
     if context == "'":
         return value.replace("'", "'\\''")
-    if context == '"':
-        return re.sub(r'([\\$`"])', r"\\\1", value)
-    return shlex.quote(value)
+    return value if context == "<<'" else shlex.quote(value)
+
+
+def _here_document(match: re.Match[str], values: Mapping[str, object]) -> str:
+    context = "<<'" if match["quoted"] else "<<"
+    body = _PLACEHOLDER.sub(lambda each: _filled(each, values, context), match["body"])
+    return fill(match["opening"], values) + body + match["closing"]
 
 
 def fill(template: str, values: Mapping[str, object]) -> str:
@@ -31,10 +44,10 @@ def fill(template: str, values: Mapping[str, object]) -> str:
 
     def replace(match: re.Match[str]) -> str:
         token, context = match[0], contexts[-1]
-        if match["name"]:
-            return _quote(str(values[match["name"]]), context)
-        if match["literal"]:
-            return match["literal"]
+        if match["name"] or match["literal"]:
+            return _filled(match, values, context)
+        if match["opening"]:
+            return _here_document(match, values)
         closer = {"'": "'", '"': '"', "(": ")", "#": "\n"}.get(context)
         if token == closer or (context == "'" and token == "\\'"):
             contexts.pop()

@@ -35,7 +35,11 @@ def _take_over(workflow: Any) -> Request:
     files = list(workflow.overwrite_configfiles or filter(None, [config]))
     if len(files) > 1:
         raise InputError("give one --configfile; campaigns are not merged")
-    overrides |= workflow.config_settings.config or {}
+    # As typed: Snakemake would turn campaign=2024_01 into the number 202401.
+    typed = dict(argument.partition("=")[::2] for argument in sys.argv)
+    overrides |= {
+        key: typed.get(key, value) for key, value in (workflow.config_settings.config or {}).items()
+    }
     return Request(Path.cwd(), Path(files[0]) if files else None, overrides)
 
 

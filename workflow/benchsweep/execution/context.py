@@ -94,8 +94,13 @@ class JobContext:
                 return record
             state = slurm.step_state(self.job.id, attempt.folder.name)
             record = replace(record, scheduler_state=state)
+        elif record.outcome is Outcome.INTERRUPTED and self._run_is_cancelled():
+            record = replace(record, outcome=Outcome.CANCELLED)
         attempt.finish(record)
         return record
+
+    def _run_is_cancelled(self) -> bool:
+        return self.batch.kind == "run" and self.store.cancel_is_requested()
 
     @staticmethod
     def _is_ending(job: slurm.Job) -> bool:

@@ -37,6 +37,7 @@ class RankSighting:
 @dataclass
 class Parsed:
     values: list[Value] = field(default_factory=list)
+    matches: dict[str, int] = field(default_factory=dict)  # how often each pattern matched
     checks: list[Check] = field(default_factory=list)
     labels: dict[str, str] = field(default_factory=dict)
     skips: dict[str, str] = field(default_factory=dict)  # tests that could not run, and why

@@ -75,7 +75,10 @@ class Patterns:
                 )
             elif rule not in self._tallies:
                 parsed.gaps.append(f"nothing in the log matches {rule.name}: {rule.pattern}")
+            elif not math.isfinite(getattr(self._tallies[rule], rule.take)):
+                parsed.gaps.append(f"the {rule.take} of {rule.name} is too large a number")
             else:
+                parsed.matches[rule.name] = self._tallies[rule].count
                 parsed.values.append(
                     Value(rule.name, getattr(self._tallies[rule], rule.take), rule.unit, rule.scope)
                 )

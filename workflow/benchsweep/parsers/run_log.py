@@ -30,6 +30,7 @@ def read_log(path: Path, reading: Reading, *, exited: bool) -> Parsed:
     if reading.parser is None:
         parsed = Parsed(launched=parsed.launched)
     parsed.values += matched.values
+    parsed.matches = matched.matches
     parsed.gaps += matched.gaps
     return parsed
 

@@ -94,7 +94,8 @@ def _app_cases(app: str, pools: list[Pool]) -> AppCases:
 
 
 def cases_by_app(pools: list[Pool]) -> list[AppCases]:
+    """An earlier version of an app with other metrics or units stands apart."""
     by_app = defaultdict(list)
     for pool in pools:
-        by_app[pool.case.app].append(pool)
-    return [_app_cases(app, group) for app, group in by_app.items()]
+        by_app[pool.case.app, pool.reading.metrics].append(pool)
+    return [_app_cases(app, group) for (app, _), group in by_app.items()]

@@ -7,6 +7,7 @@ from rich.console import Console
 
 from benchsweep.analysis.failures import group_failures
 from benchsweep.analysis.results import Results
+from benchsweep.analysis.status import Status
 from benchsweep.common.text import count
 
 _MOST_CAUSES = 10
@@ -32,5 +33,7 @@ def print_failures(results: Results) -> None:
             print(f"  log: {os.path.relpath(run.log)}")
     if len(groups) > _MOST_CAUSES:
         print(f"{count(len(groups) - _MOST_CAUSES, 'more cause')} in runs.csv")
+    if any(group[0].status is Status.INCOMPLETE for group in groups):
+        print("If a pattern is at fault, mend it and use `benchsweep report`: no run is needed.")
     if groups:
         print("`benchsweep retry` makes a new attempt at these.")

@@ -83,7 +83,11 @@ class Store:
         draft.mkdir()
         for place, source in files.items():
             (draft / place).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(source, draft / place)
+            if source.is_dir():
+                (draft / place).mkdir()
+            else:
+                shutil.copy(source, draft / place)
+                (draft / place).chmod(source.stat().st_mode & 0o777 | 0o200)
         self.sources(definition).parent.mkdir(exist_ok=True)
         draft.rename(self.sources(definition))
 

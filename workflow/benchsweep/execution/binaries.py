@@ -1,0 +1,46 @@
+"""The programs that a command starts, and their hashes."""
+
+import functools
+import os
+import shlex
+import shutil
+import string
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from benchsweep.campaign.identity import file_sha256
+
+
+@functools.cache
+def _hash_of(path: Path, *_version: int) -> str:
+    return file_sha256(path)
+
+
+def _words(command: str) -> Iterator[str]:
+    lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
+    lexer.whitespace_split = True
+    try:
+        yield from lexer
+    except ValueError:  # An apostrophe in a here-document
+        return
+
+
+def binary_facts(command: str, home: Path, env: Mapping[str, str]) -> dict[str, str]:
+    """Every word that names a program counts, as the first may be `time` or `export`.
+
+    The app's own binary is taken to be the first that is named by a path.
+    """
+    hashes = {}
+    for word in dict.fromkeys(_words(command)):
+        name = os.path.expanduser(string.Template(word).safe_substitute(env))
+        try:
+            if found := shutil.which(home / name if "/" in name else name, path=env["PATH"]):
+                status = os.stat(found)
+                hashes[name] = _hash_of(Path(found), status.st_mtime_ns, status.st_size)
+        except (OSError, ValueError):
+            continue
+    binary = min(hashes, key=lambda name: "/" not in name, default=None)
+    return {
+        "binary_sha256": hashes[binary] if binary else "",
+        "programs_sha256": " ".join(hashes.values()),
+    }
