@@ -148,6 +148,19 @@ def test_after_a_node_goes_down_later_jobs_still_run_on_its_neighbours(workspace
     assert victim not in rows["later"]["hosts"]
 
 
+def test_a_run_whose_only_node_fails_is_not_ok_and_a_spent_budget_still_gives_a_report(
+    workspace, cluster
+):
+    workspace.app("toy", f"echo Rate: 5; {note('host', '$(uname -n)')}; sleep 600")
+    workspace.campaign("toy", repeats=2, time_limit="1m")
+    process = workspace.start("run")
+    (host,) = wait_for(lambda: workspace.lines("host"))
+    workspace.campaign("toy", repeats=2, time_limit="1m", max_node_hours=0.001)
+    cluster.ask(f"scontrol update nodename={host} state=down reason=test")
+    assert "max_node_hours" in workspace.finish(process, status=1)
+    assert workspace.statuses() == ["node_fail", "pending"]
+
+
 def test_editing_the_config_and_the_app_does_not_touch_a_waiting_job(workspace, cluster):
     blocker = cluster.ask("sbatch --parsable -N 4 --exclusive -o /dev/null --wrap='sleep 600'")
     workspace.write("apps/toy/rate", "Rate: 1\n")
@@ -192,7 +205,8 @@ def test_after_sigkill_the_same_command_picks_up_the_jobs_and_measures_each_run_
 
 def test_cancel_ends_this_campaigns_jobs_and_no_others_and_retry_takes_it_up(workspace, cluster):
     other = cluster.ask("sbatch --parsable -o /dev/null --wrap='sleep 600'")
-    process, _ = start_three_runs(workspace)
+    process, job = start_three_runs(workspace)
+    cluster.ask(f"scontrol update job={job} comment=rewritten-by-the-site")
     workspace.benchsweep("cancel")
     workspace.finish(process, status=1)
     assert cluster.ask("squeue -h -o %i") == other

@@ -8,7 +8,7 @@ from benchsweep.campaign.workspace import Request, campaign_name, load_study
 from benchsweep.common.errors import InputError
 from benchsweep.common.ranges import compress_hosts, expand_hosts
 from benchsweep.common.text import count
-from benchsweep.driver.campaign_lock import lock_campaign
+from benchsweep.driver.campaign_lock import lock_campaign, lock_holder
 from benchsweep.planning.plan import make_plan
 from benchsweep.planning.watching import settle_open_batches
 from benchsweep.store.files import DamagedFileError
@@ -27,14 +27,17 @@ def end_jobs(store: Store) -> None:
         store.forget_cancel()
 
 
-def cancel_campaign(store: Store) -> None:
+def cancel_campaign(store: Store) -> bool:
+    """Returns whether a report is due that no running process will write."""
     batches = store.open_batches()
     if not batches:
         print(f"Campaign {store.root.name} has no jobs to cancel.")
-        return
+        return False
+    is_followed = lock_holder(store) is not None
     store.request_cancel()
     end_jobs(store)
     print(f"Cancelled campaign {store.root.name}. `benchsweep retry` takes it up again.")
+    return not is_followed
 
 
 def _on_nodes(runs: list[Run], nodes: str) -> list[Run]:

@@ -108,8 +108,11 @@ def status(config: Config = None, campaign: Name = None) -> None:
 def cancel(config: Config = None, campaign: Name = None) -> None:
     """End this campaign's jobs, and no others."""
     from benchsweep.cli.control import cancel_campaign, store_of
+    from benchsweep.cli.report import write_reports
 
-    cancel_campaign(store_of(_request(config, campaign=campaign)))
+    store = store_of(_request(config, campaign=campaign))
+    if cancel_campaign(store):
+        write_reports([store.root], None, tables_only=False)
 
 
 @app.command()

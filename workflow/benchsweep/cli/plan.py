@@ -102,6 +102,7 @@ def show_plan(request: Request, *, as_json: bool) -> None:
     if study.site.scheduler == "slurm" and facts is None:
         notes.append("This site's SLURM was not asked, so its time limits may split these jobs.")
     notes += (f"The nodes of '{name}' are unknown here, and left out." for name in plan.unlisted)
+    notes += preflight.memory_notes(plan)
     if plan.store.open_batches():
         notes.append("Some of this may be running already; see `benchsweep status`.")
     for note in notes:
@@ -109,4 +110,6 @@ def show_plan(request: Request, *, as_json: bool) -> None:
     preflight.check_budget(plan)
     if facts:
         for refusal in preflight.refusals(plan, preflight.unavailable_nodes(plan, nodes)).values():
-            raise study.document.error(["benchmarks"], refusal)
+            raise study.document.error(
+                ["benchmarks"], refusal + preflight.describe_outage(plan, nodes)
+            )

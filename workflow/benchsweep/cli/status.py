@@ -17,12 +17,13 @@ from benchsweep.report.console import print_failures
 from benchsweep.store.folder import Store
 
 
-def _print_jobs(store: Store) -> None:
+def _print_jobs(store: Store) -> bool:
+    """Returns whether any has ended badly, which its runs do not show until it is settled."""
     batches = store.open_batches()
     if not batches:
-        return
+        return False
     try:
-        jobs = jobs_of(batches)
+        jobs = jobs_of(store, batches)
     except ProgramError as error:
         print(f"SLURM cannot be asked about the jobs: {error}")
         jobs = {}
@@ -31,6 +32,7 @@ def _print_jobs(store: Store) -> None:
     for batch_id, job in jobs.items():
         where = job.reason if job.state == "PENDING" else compress_hosts(job.hosts)
         print(f"  job {job.id}  {job.state}  {batch_id}  {where}")
+    return any(job.has_ended and job.state != "COMPLETED" for job in jobs.values())
 
 
 def show_status(request: Request) -> int:
@@ -41,7 +43,10 @@ def show_status(request: Request) -> int:
     results = load_results(store)
     tally = ", ".join(f"{number:,} {status}" for status, number in results.tally.items())
     print(f"Campaign {store.root.name}, {count(len(results.current), 'run')}: {tally}")
-    _print_jobs(store)
+    if job_failed := _print_jobs(store):
+        print(
+            "A job has ended early. Its runs count as pending until `benchsweep run` records that."
+        )
     print_failures(results)
     if holder := lock_holder(store):
         print(f"It is being run by {holder}.")
@@ -49,4 +54,5 @@ def show_status(request: Request) -> int:
         print("No process is following it. `benchsweep run` picks it up.")
     elif store.report.exists():
         print(f"Report: {os.path.relpath(store.report)}")
-    return EXIT_OK if results.tally.keys() <= {Status.OK, Status.PENDING} else EXIT_FAILED
+    all_well = results.tally.keys() <= {Status.OK, Status.PENDING} and not job_failed
+    return EXIT_OK if all_well else EXIT_FAILED

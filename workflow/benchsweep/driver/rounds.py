@@ -55,9 +55,17 @@ class Round:
             if self.store.cancel_is_requested():
                 _replace_process(self._conclusion())
             self._again(later=False)
-        admitted = admit(study, first_round=self.is_first)
+        try:
+            admitted = admit(study, first_round=self.is_first)
+        except InputError as error:
+            if self.is_first:
+                raise
+            _say(f"What is left is not submitted: {error}")
+            _replace_process(self._conclusion())
         if [each.id for each in admitted.batches] != [each.id for each in self.plan.batches]:
             self._again(later=not self.is_first)
+        for note in preflight.memory_notes(self.plan) if self.is_first else ():
+            _say(note)
         freeze(self.plan)
         self._lifeline = Lifeline()
         note_submissions(self.store)
@@ -128,7 +136,7 @@ class Round:
             watch.show()
             waited = stuck_since and time.monotonic() - stuck_since > _STUCK_S
             if waited and self._ending.acquire(blocking=False):
-                self._wind_up("")
+                self._wind_up(".snakemake/log")
                 _replace_process(self._conclusion())
             time.sleep(1)
 

@@ -21,6 +21,8 @@ from benchsweep.store.attempts import Attempt
 from benchsweep.store.folder import Store
 from benchsweep.store.records import Batch, Outcome, Record, Spec, now
 
+_PAUSES_S = (1, 2, 4, 8, 0)
+
 
 @dataclass
 class _Loaded:
@@ -28,11 +30,13 @@ class _Loaded:
     mpi: Mpi | None = None
 
 
-def _step_was_aborted(log: Path) -> bool:
-    """srun's exit status does not always say so."""
-    with log.open("rb") as file:
-        file.seek(max(0, log.stat().st_size - 4096))
-        return b"srun: Job step aborted" in file.read()
+def _look_up(job_id: str) -> slurm.Job:
+    """A busy controller drops a question now and then, above all when many jobs start at once."""
+    for pause_s in _PAUSES_S:
+        with contextlib.suppress(ProgramError, IndexError):
+            return slurm.queue(job_id)[0]
+        time.sleep(pause_s)
+    raise ProgramError(f"squeue says nothing of job {job_id}")
 
 
 class JobContext:
@@ -43,11 +47,10 @@ class JobContext:
         self.job: slurm.Job | None = None
         self._loaded: dict[str, _Loaded] = {}
         if batch.allocation:
-            if batch.slurm_conf:
-                os.environ["SLURM_CONF"] = batch.slurm_conf
+            os.environ.update(batch.slurm_env)
             if "SLURM_JOB_ID" not in os.environ:
                 raise ProgramError("this batch is meant for a SLURM job, and is not in one")
-            self.job = slurm.queue(os.environ["SLURM_JOB_ID"])[0]
+            self.job = _look_up(os.environ["SLURM_JOB_ID"])
         self._start = time.monotonic()
 
     def environment(self, tools: Tools) -> dict[str, str]:
@@ -88,12 +91,14 @@ class JobContext:
             time_limit_s=min(limit_s, self.seconds_left()),
             stop=self.stop,
         )
-        if self.job and (not record.succeeded or _step_was_aborted(attempt.log)):
+        if self.job:
+            # Asked after every run: srun exits with 0 when its only node has failed.
             if record.outcome is Outcome.INTERRUPTED or self._is_ending(self.job):
                 self.stop.set()
                 return record
-            state = slurm.step_state(self.job.id, attempt.folder.name)
-            record = replace(record, scheduler_state=state)
+            if not record.succeeded:
+                state = slurm.step_state(self.job.id, attempt.folder.name)
+                record = replace(record, scheduler_state=state)
         elif record.outcome is Outcome.INTERRUPTED and self._run_is_cancelled():
             record = replace(record, outcome=Outcome.CANCELLED)
         attempt.finish(record)
@@ -105,7 +110,7 @@ class JobContext:
     @staticmethod
     def _is_ending(job: slurm.Job) -> bool:
         try:
-            return any(each.state != "RUNNING" for each in slurm.queue(job.id))
+            return _look_up(job.id).state != "RUNNING"
         except ProgramError:
             return False
 

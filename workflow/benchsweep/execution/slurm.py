@@ -24,6 +24,7 @@ class Job:
     reason: str = ""
     hosts: tuple[str, ...] = ()
     left_s: float | None = None
+    folder: str = ""
 
     @property
     def has_ended(self) -> bool:
@@ -71,11 +72,11 @@ def queue(job_id: str | None = None) -> list[Job]:
     """This user's jobs, or one of them, as long as the controller remembers them."""
     selection = f"--jobs={job_id}" if job_id else f"--user={os.getuid()}"
     command = ["squeue", "--noheader", "--all", "--states=all", selection]
+    fields = "\t".join(["%i", "%T", "%M", "%L", "%N", "%r", "%Z", "%k"])
+    rows = table([*command, f"--format={fields}"], 8, "\t")
     return [
-        Job(id, state, parse_time(used) or 0, comment, why, _hosts(nodes), parse_time(left))
-        for id, state, used, left, nodes, why, comment in table(
-            [*command, "--format=%i|%T|%M|%L|%N|%r|%k"], 7
-        )
+        Job(id, state, parse_time(used) or 0, comment, why, _hosts(nodes), parse_time(left), folder)
+        for id, state, used, left, nodes, why, folder, comment in rows
     ]
 
 

@@ -18,6 +18,7 @@ _CAUSES = [
         r"\b(error|abort(ed)?|killed)\b",
     )
 ]
+_ABORTED = re.compile(r"srun: (Job step aborted|error: Node failure)|application called MPI_Abort")
 _LONGEST_LINE = 300
 
 
@@ -42,14 +43,16 @@ def last_lines(path: Path, most: int) -> list[str]:
 
 
 def was_aborted(path: Path) -> bool:
-    """srun can exit with 0 after a rank has called MPI_Abort."""
-    return bool(re.search(r"srun: Job step aborted|application called MPI_Abort", read_tail(path)))
+    """srun can exit with 0 after a rank has called MPI_Abort, or a node has failed."""
+    return bool(_ABORTED.search(read_tail(path)))
 
 
 def likely_cause(path: Path) -> str:
     """The line near the end of a failed log that best says why."""
     lines = [line.strip() for line in strip_decoration(read_tail(path)).splitlines()]
     lines = [line for line in lines if line]
+    if any("SLURM's PMI" in line for line in lines):
+        return "Open MPI cannot start under this srun; use the launcher srun --mpi=pmix, or mpirun"
     telling = (line for cause in _CAUSES for line in lines if cause.search(line))
     line = next(telling, lines[-1] if lines else "")
     return re.sub(r"^.*\.rank\.sh: line \d+: +", "", line)[:_LONGEST_LINE]

@@ -17,7 +17,7 @@ def admit(study: Study, *, first_round: bool) -> Plan:
     """The plan as it stands now, less what cannot run, which is recorded as such.
 
     In the first round a job that SLURM would refuse stops everything, since nothing is spent yet.
-    Later, as after a node has failed, it must not hold up the others.
+    Later, or when nodes have failed under a campaign that has begun, it must not hold up the rest.
     """
     plan = make_plan(study)
     hopeless: dict[str, Record] = {}
@@ -29,8 +29,10 @@ def admit(study: Study, *, first_round: bool) -> Plan:
         preflight.check_budget(plan)
         for batch_id, reason in preflight.unavailable_nodes(plan, nodes).items():
             hopeless[batch_id] = Record(Outcome.UNAVAILABLE, detail=reason)
+        outage = preflight.describe_outage(plan, nodes)
         for batch_id, refusal in preflight.refusals(plan, hopeless).items():
-            if first_round:
+            refusal += outage
+            if first_round and not (outage and plan.store.run_ids()):
                 raise study.document.error(["benchmarks"], refusal)
             hopeless[batch_id] = Record(Outcome.REJECTED, detail=refusal)
     preflight.check_toolchains(plan)

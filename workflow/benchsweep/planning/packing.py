@@ -3,6 +3,7 @@
 import itertools
 import math
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +18,7 @@ from benchsweep.planning.due import Due
 from benchsweep.store.records import Allocation, Batch, ClusterFacts, Item
 
 _JOB_MARGIN_S = 45  # for Snakemake to start inside the job, and for us to end before SLURM does
+_SITE_DEFAULTS = re.compile(r"SLURM_(CONF|CONF_SERVER|MPI_TYPE|NETWORK|PMIX_\w+)")
 _BUILD_CPUS = 4
 _BUILD_MEMORY_MB = 8192
 _SCREENING_DEADLINE_S = 2 * 3600
@@ -56,7 +58,8 @@ class Packer:
         batch = replace(batch, oversubscribe=site.oversubscribe)
         if batch.allocation:
             default_s = _SCREENING_DEADLINE_S if batch.allocation.nodelist else None
-            batch = replace(batch, slurm_conf=os.environ.get("SLURM_CONF"))
+            kept = {k: v for k, v in os.environ.items() if _SITE_DEFAULTS.fullmatch(k)}
+            batch = replace(batch, slurm_env=kept)
             batch = replace(batch, queue_deadline_s=self.study.campaign.queue_deadline or default_s)
         return replace(batch, id=f"{label}-{digest(self.salt, batch)}")
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from benchsweep.campaign.cases import Tools
 from benchsweep.campaign.workspace import Study
 from benchsweep.common.errors import InputError
+from benchsweep.common.ranges import compress_hosts
 from benchsweep.common.text import count
 from benchsweep.execution import slurm
 from benchsweep.execution.compilers import find_compilers, find_program
@@ -85,6 +86,22 @@ def unavailable_nodes(plan: Plan, nodes: Sequence[slurm.ClusterNode]) -> dict[st
                 why = f" ({node.reason})" if node.reason else ""
                 reasons[batch.id] = f"{host} is {node.state}{why}"
     return reasons
+
+
+def describe_outage(plan: Plan, nodes: Sequence[slurm.ClusterNode]) -> str:
+    used = {batch.allocation.partition for batch in plan.batches if batch.allocation}
+    hosts = [node.host for node in nodes if node.partition in used and not node.is_usable]
+    return f". Drained or down: {compress_hosts(hosts)}" if hosts else ""
+
+
+def memory_notes(plan: Plan) -> list[str]:
+    allocations = [batch.allocation for batch in plan.batches if batch.kind == "run"]
+    names = {each.partition for each in allocations if each and not each.memory_mb}
+    return [
+        f"The site gives partition '{name}' no memory, so jobs get SLURM's default, which may be "
+        "far less than a node has."
+        for name in sorted(names)
+    ]
 
 
 def refusals(plan: Plan, skipped: Container[str]) -> dict[str, str]:

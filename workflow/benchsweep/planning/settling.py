@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from benchsweep.campaign.cases import Case
 from benchsweep.execution import slurm
@@ -12,16 +13,26 @@ from benchsweep.store.records import Batch, Closing, Item, Outcome, Record, Spec
 _NOT_THE_BATCHS_FAULT = {None, "NODE_FAIL", "BOOT_FAIL", "PREEMPTED", "TIMEOUT", "OUT_OF_MEMORY"}
 
 
-def jobs_of(batches: Sequence[Batch]) -> dict[str, slurm.Job]:
+def jobs_of(store: Store, batches: Sequence[Batch]) -> dict[str, slurm.Job]:
     """The job of each batch that SLURM still lists.
 
-    The plugin puts the batch's id in the job's comment, which finds the job even if we were killed
-    before we could note its id. A job id alone would not do: ids start anew with a cluster.
+    The plugin puts the batch's id in the job's comment, which finds a job even if we were killed
+    before noting its id. Some sites rewrite comments, and then the id serves; but only
+    together with the job's folder, since ids repeat from one cluster to the next.
     """
-    submitted = {batch.id for batch in batches if batch.allocation}
+    submitted = [batch.id for batch in batches if batch.allocation]
     jobs = slurm.queue() if submitted else []
-    named = ((job.comment.rpartition("_")[2], job) for job in jobs)
-    return {batch_id: job for batch_id, job in named if batch_id in submitted}
+    by_batch = {job.comment.rpartition("_")[2]: job for job in jobs}
+    workspace = store.root.parents[1].resolve()
+    by_id = {job.id: job for job in jobs if Path(job.folder).resolve() == workspace}
+    found = {}
+    for batch_id in submitted:
+        job = by_batch.get(batch_id)
+        if job is None and (submission := store.submission(batch_id)):
+            job = by_id.get(submission.job_id or "")
+        if job:
+            found[batch_id] = job
+    return found
 
 
 def record_unstarted(

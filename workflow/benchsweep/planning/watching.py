@@ -1,5 +1,6 @@
 """Follow the open batches of a campaign: show progress, keep queue deadlines, wait, cancel."""
 
+import re
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -16,6 +17,7 @@ from benchsweep.store.folder import Store
 from benchsweep.store.records import Batch, Outcome, Record
 
 _QUIET_S = 3  # between two lines of progress, at the least
+_OWN_LIMIT = re.compile(r"QOS|Assoc")
 _SLOWEST_POLL_S = 30
 
 
@@ -40,7 +42,7 @@ class Watch:
             return False
         self._next_poll = now + min(_SLOWEST_POLL_S, 1 + (now - self._start) / 30)
         try:
-            self.jobs, self.trouble = jobs_of(self.batches), None
+            self.jobs, self.trouble = jobs_of(self.store, self.batches), None
             self._keep_queue_deadlines()
         except ProgramError as error:
             self.trouble = error
@@ -61,6 +63,8 @@ class Watch:
             job, limit_s = self.jobs.get(batch.id), batch.queue_deadline_s
             if not job or job.state != "PENDING" or not limit_s:
                 continue
+            if _OWN_LIMIT.search(job.reason) and any(j.state == "RUNNING" for j in self.live_jobs):
+                continue  # It waits for our own jobs, which is no fault of its nodes.
             submission = self.store.submission(batch.id)
             waited_s = time.monotonic() - self._start
             if submission:

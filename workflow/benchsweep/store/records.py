@@ -107,7 +107,7 @@ class Batch:
     allocation: Allocation | None = None  # None: on the machine of the main process
     feeds_queue: bool = False  # A failed build then fails the batch, so no job is queued for it.
     oversubscribe: bool = False
-    slurm_conf: str | None = None
+    slurm_env: dict[str, str] = field(default_factory=dict)  # Snakemake strips it from a job.
     queue_deadline_s: float | None = None
 
 
