@@ -1,5 +1,6 @@
 // A chase through the cache lines of a working set, in an order that no prefetcher can foresee.
 // Each line holds the address of the next, so one access must end before the next can begin.
+#include <algorithm>
 #include <cstdint>
 
 #include "memspeed/tests.hpp"
@@ -41,12 +42,15 @@ void measure(Team& team, const std::string& metric, const std::string& level, si
     Line* const lines = at[thread] = reinterpret_cast<Line*>(data);
     for (size_t i = 0; i < cycle.lines(); ++i) lines[i] = {lines + cycle.after(i)};
   });
-  const double seconds = team.measure([&](int thread, char*, long rounds) {
+  const Work chase = [&](int thread, char*, long rounds) {
     Line* line = at[thread];
     for (long i = 0; i < rounds * hops_per_round; ++i) line = hop(line);
     at[thread] = line;
     hops[thread] += rounds * hops_per_round;
-  });
+  };
+  // Two laps bring the lines into the cache. A lap through main memory would only cost time.
+  team.run(chase, std::min<long>(2 * cycle.lines(), 1 << 19) / hops_per_round + 1);
+  const double seconds = team.measure(chase);
   team.verify(metric + " in " + level, [&](int thread, char* data) {
     size_t line = 0;
     for (size_t i = 0; i < hops[thread] % cycle.lines(); ++i) line = cycle.after(line);
