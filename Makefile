@@ -13,7 +13,7 @@ setup: .venv/run.installed
 test: .venv/test.installed
 	$(BIN)/python -m pytest --numprocesses 3 --dist loadgroup $(TESTS)
 
-CXX_FILES = $(shell find workflow/miniapps -name '*.[ch]pp' -o -name '*.cu')
+CXX_FILES = $(shell find workflow -name '*.[ch]pp' -o -name '*.cu')
 
 lint: .venv/lint.installed
 	$(BIN)/ruff check .

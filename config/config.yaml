@@ -10,6 +10,11 @@ benchmarks:
     precision: [fp64, fp32, fp16s, fp16c]
     params: {size: {cache: 4x}, steps: 40}
 
+  - app: particle-mesh
+    precision: [fp64, mixed, fp32]
+    repeats: 3
+    params: {size: {cache: 4x}, steps: 4}
+
   # Every level of the machine. The ceilings for the other cases are added unasked.
   - app: memspeed
     threads: 1 # So one rank on each core.

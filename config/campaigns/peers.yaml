@@ -1,5 +1,5 @@
 # Our mini-apps and their peers on the same work, in turn. docs/performance.md has the figures.
-# lbmpy is fetched from PyPI; likwid-bench must be installed.
+# lbmpy is fetched from PyPI and AMReX with conda; likwid-bench must be installed.
 campaign: peers
 site: local
 repeats: 5
@@ -17,3 +17,9 @@ benchmarks:
     params: {tests: ceilings, effort: full}
   - app: likwid-bench
     threads: [1, 2]
+  - app: particle-mesh
+    layout: [1x1, 1x2]
+    params: {size: [64, 128], steps: 4, sort_every: 4}
+  - app: amrex-particle-mesh
+    threads: [1, 2]
+    params: {size: [64, 128], steps: 4, sort_every: 4}

@@ -11,8 +11,8 @@ from support import REPOSITORY
 SOURCES = "".join(
     path.read_text() for path in sorted(REPOSITORY.glob("workflow/miniapps/tests/*.cpp"))
 )
-PARALLEL = "every_decomposition_gives_the_field_of_one_rank"
-SERIAL = [name for name in re.findall(r"^TEST\((\w+)\)", SOURCES, re.MULTILINE) if name != PARALLEL]
+SERIAL = re.findall(r"^TEST\((\w+)\)", SOURCES, re.MULTILINE)
+PARALLEL = re.findall(r"^PARALLEL_TEST\((\w+)\)", SOURCES, re.MULTILINE)
 INSTRUCTION_SETS = {
     "portable": ("", ""),
     "avx2": ("-mavx2 -mfma -mf16c", "avx2"),
@@ -38,6 +38,7 @@ def test_unit(unit_tests, name):
 
 
 @pytest.mark.parametrize(("ranks", "threads"), [(1, 3), (2, 2), (3, 1), (4, 1), (8, 1)])
-def test_every_decomposition_gives_the_field_of_one_rank(unit_tests, ranks, threads):
-    done = launch(unit_tests, PARALLEL, ranks=ranks, threads=threads)
+@pytest.mark.parametrize("name", PARALLEL)
+def test_parallel_unit(unit_tests, name, ranks, threads):
+    done = launch(unit_tests, name, ranks=ranks, threads=threads)
     assert done.returncode == 0, done.stderr

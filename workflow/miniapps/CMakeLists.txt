@@ -43,7 +43,7 @@ endif()
 
 add_subdirectory(common)
 # A campaign copies only the mini-app that it builds.
-foreach(app IN ITEMS lbm memspeed)
+foreach(app IN ITEMS lbm memspeed particle_mesh)
   if(EXISTS "${PROJECT_SOURCE_DIR}/${app}")
     add_subdirectory(${app})
   endif()

@@ -4,6 +4,8 @@ rule build:
         marker=session.marker,
     wildcard_constraints:
         batch="build-[0-9a-f]+",
+    conda:
+        session.conda_file
     resources:
         **session.resources,
     shell:

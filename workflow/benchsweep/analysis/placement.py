@@ -40,12 +40,14 @@ def _wrong_binding(parsed: Parsed, shape: Shape) -> str | None:
 
 def misplacement(parsed: Parsed, shape: Shape, *, pinned: bool) -> str | None:
     """For a run that has ended in order, so that every rank has had its say."""
-    for rank in parsed.ranks:
-        if rank.of != shape.ranks:
+    labelled = [int(ranks)] if (ranks := parsed.labels.get("ranks", "")).isdecimal() else []
+    for seen in [*labelled, *(rank.of or 0 for rank in parsed.ranks)]:
+        if seen != shape.ranks:
             return (
-                f"the app saw {count(rank.of or 0, 'rank')}, not {shape.ranks}; the launcher "
-                "does not match the MPI that it was built with"
+                f"the app saw {count(seen, 'rank')}, not {shape.ranks}; it has no MPI, or not the "
+                "one that this launcher belongs to"
             )
+    for rank in parsed.ranks:
         if len(rank.cpus) != shape.threads:
             return f"a rank ran {count(len(rank.cpus), 'thread')}, not {shape.threads}"
     try:

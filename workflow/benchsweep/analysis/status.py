@@ -78,6 +78,8 @@ def judge_run(record: Record, log: Path, parsed: Parsed, case: Case, *, pinned: 
             error = "no number" if check.error is None else figure(check.error, 3)
             limit = figure(check.tolerance)
             return Status.INVALID, f"wrong answer: {check.name} is {error}, and may be {limit}"
+    if parsed.failure and record.outcome is Outcome.EXITED:
+        return Status.FAILED, parsed.failure
     if not record.succeeded:
         return judge_ending(record, log)
     if not log.exists():

@@ -25,13 +25,14 @@ from benchsweep.campaign.values import (
     parsed_by,
 )
 from benchsweep.campaign.yamlfile import Document, load_document
-from benchsweep.common import template
+from benchsweep.common import bundled, template
 from benchsweep.common.errors import suggest
 
-PARSERS = ("benchsweep",)
+PARSERS = ("benchsweep", "tinyprofiler")
+CONDA_FILE = ".conda.yaml"
 PLACEHOLDERS = (
     *("precision", "backend", "nodes", "ranks", "ranks_per_node", "threads"),
-    *("gpus", "gpus_per_node", "copies"),
+    *("gpus", "gpus_per_node", "copies", "mpi"),
 )
 
 
@@ -110,6 +111,17 @@ class SizeRule(Model):
     dimensions: Annotated[Count, Field(le=9)] = 1
     bytes: ByPrecision = {}
     multiple_of: Count = 1
+    times: Text | None = None  # a parameter that multiplies the elements
+
+
+Parallel = Annotated[str, one_of("hybrid", "mpi", "openmp", "serial")]
+
+
+class Package(Model):
+    """An installed code: from the site if a toolchain provides it, else from envs/<name>.yaml."""
+
+    name: Name
+    parallel: Parallel | None = None  # of the conda package, if that can do less than the app
 
 
 class AppFile(Model):
@@ -121,7 +133,8 @@ class AppFile(Model):
     executable: Text | None = None
     precisions: Many[LowerName] = []
     backends: Many[Backend] = ["cpu"]
-    parallel: Annotated[str, one_of("hybrid", "mpi", "openmp", "serial")] = "hybrid"
+    parallel: Parallel = "hybrid"
+    package: Package | None = None
     params: dict[
         Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")],
         Annotated[Parameter, parsed_by(_parameter)],
@@ -129,7 +142,7 @@ class AppFile(Model):
     size: SizeRule | None = None
     work: WorkRule | None = None
     ceilings: dict[str, Any] | None = None  # the parameters with which it measures them
-    parser: Annotated[str, one_of(*PARSERS)] | None = None
+    parser: Many[Annotated[str, one_of(*PARSERS)]] = []
     metrics: dict[Name, Metric] = {}
     headline: Many[Name] = []
 
@@ -153,8 +166,11 @@ class AppFile(Model):
                 raise key_error(
                     "params", f"'{name}' is no shell variable; write {{{name}}}, without $"
                 )
-        if self.size and self.size.param not in self.params:
-            raise key_error("size", f"'{self.size.param}' is not among the params")
+        for name in filter(None, [self.size.param, self.size.times] if self.size else []):
+            if name not in self.params:
+                raise key_error("size", f"'{name}' is not among the params")
+        if self.package and not self.build:
+            raise key_error("package", "needs a build, if only one that checks for the program")
         return self
 
     def _check_work(self, work: WorkRule) -> None:
@@ -198,7 +214,7 @@ class App:
         work = Work(**vars(self.file.work)) if self.file.work else None
         return Reading(
             self.file.description,
-            self.file.parser,
+            tuple(self.file.parser),
             tuple(rules),
             tuple(headline),
             work,
@@ -206,7 +222,7 @@ class App:
         )
 
 
-def load_app(path: Path) -> App:
+def load_app(path: Path, workspace: Path) -> App:
     document = load_document(path)
     file = AppFile.read(document)
     sources = dict(files_under(path.parent, Path()))
@@ -216,6 +232,11 @@ def load_app(path: Path) -> App:
         if not source.exists():
             raise document.error(["sources", i], f"{source} does not exist")
         sources.update(files_under(source, Path(source.resolve().name)))
+    if (
+        file.package
+        and (conda := bundled.find(workspace, f"envs/{file.package.name}.yaml")).exists()
+    ):
+        sources[CONDA_FILE] = conda
     hashes = {place: content_of(source) for place, source in sources.items()}
     name = path.parent.name
     return App(name, file, document, sources, f"{name}-{digest(file.run, file.build, hashes)}")

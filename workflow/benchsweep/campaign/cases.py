@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 Scalar = str | int | float | bool
 
 DEFAULT_CXX = "mpicxx"
+PREFIX_LINK = "prefix"  # in a build's folder: it leads to the app's package
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Build:
     tools: Tools
     commands: tuple[str, ...]
     time_limit_s: float
+    conda_file: str | None = None  # among the app's sources, if its package comes from conda
+    prefix: str | None = None  # if it comes from the site; it may use the toolchain's variables
 
     @property
     def compiles(self) -> bool:
@@ -135,7 +138,7 @@ class Reading:
     """How to read an app's logs. It is no part of any identity."""
 
     description: str = ""
-    parser: str | None = None
+    parsers: tuple[str, ...] = ()
     metrics: tuple[MetricRule, ...] = ()
     headline: tuple[str, ...] = ()
     work: Work | None = None

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from benchsweep.campaign.app import App
+from benchsweep.campaign.app import CONDA_FILE, App
 from benchsweep.campaign.benchmarks import Benchmark, Campaign
 from benchsweep.campaign.cases import Build, Case, Scalar, Shape, Tools
 from benchsweep.campaign.exclusions import check_rules, is_excluded
@@ -21,6 +21,7 @@ from benchsweep.campaign.sizes import (
     node_bytes,
     parse_size_request,
     resolve_size,
+    scaled_rule,
 )
 from benchsweep.campaign.values import parse_count, parse_text
 from benchsweep.common import limits, template
@@ -80,7 +81,7 @@ class Matrix:
     def expand(self) -> Iterator[tuple[Case, Build | None]]:
         self._check_keys()
         for variant in self._variants():
-            parallel, node = self.app.file.parallel, variant.node
+            parallel, node = self._parallel(variant), variant.node
             shapes = []
             candidates = expand_shapes(self.benchmark, parallel, node, variant.backend)
             for i, shape in enumerate(candidates):
@@ -96,6 +97,27 @@ class Matrix:
             params = self._resolve_params(variant, shapes)
             for shape, screened in itertools.product(shapes, self._screened(node.partition)):
                 yield self._case(variant, shape, params, screened)
+
+    def _origin(self, variant: _Variant) -> tuple[str | None, str | None]:
+        """Where the app's package comes from: a conda file, or a prefix of the site."""
+        package = self.app.file.package
+        if package is None:
+            return None, None
+        if prefix := self.site.toolchains[variant.tools.name].provides.get(package.name):
+            return None, prefix
+        if CONDA_FILE not in self.app.sources:
+            raise BenchmarkError(
+                f"there is no envs/{package.name}.yaml, and toolchain '{variant.tools.name}' does "
+                f"not say 'provides: {{{package.name}: PREFIX}}'",
+                "app",
+            )
+        return CONDA_FILE, None
+
+    def _parallel(self, variant: _Variant) -> str:
+        file = self.app.file
+        return (
+            self._origin(variant)[0] and file.package and file.package.parallel
+        ) or file.parallel
 
     def _check_keys(self) -> None:
         benchmark, file = self.benchmark, self.app.file
@@ -188,7 +210,12 @@ class Matrix:
             assert file.size is not None
             try:
                 size = resolve_size(
-                    value, file.size, variant.precision, variant.node, shapes, variant.weak_per
+                    value,
+                    scaled_rule(file.size, variant.params),
+                    variant.precision,
+                    variant.node,
+                    shapes,
+                    variant.weak_per,
                 )
                 params[name] = file.params[name].check(parse_count(size))
             except ValueError as error:
@@ -216,6 +243,7 @@ class Matrix:
         values: dict[str, object] = {**vars(shape), **params}
         values |= {"precision": variant.precision, "backend": variant.backend}
         values |= {"ranks": shape.ranks, "gpus": shape.gpus, "copies": copies}
+        values["mpi"] = shape.ranks > 1
         if file.size and variant.weak_per and "copies" not in file.placeholders:
             size = params[file.size.param]
             if not isinstance(size, int):
@@ -232,10 +260,15 @@ class Matrix:
         if app.file.build:
             commands = tuple(template.fill(line, values) for line in app.file.build)
             recipe = (app.definition, variant.backend, partition, variant.tools, commands)
+            origin = self._origin(variant)
             precision = variant.precision if "{precision}" in "".join(app.file.build) else ""
-            words = [app.name, precision, digest(self.site_name, self.site.build_on, *recipe)]
+            words = [
+                app.name,
+                precision,
+                digest(self.site_name, self.site.build_on, *recipe, *origin),
+            ]
             name = "-".join(filter(None, words))
-            build = Build(name, app.name, *recipe, app.file.build_time_limit)
+            build = Build(name, app.name, *recipe, app.file.build_time_limit, *origin)
         declared: dict[str, Any] = {
             "app": app.name,
             "definition": app.definition,
@@ -255,7 +288,9 @@ class Matrix:
         footprint = None
         if rule := app.file.size:
             size = params[rule.param]
-            footprint = node_bytes(rule, size, variant.precision, shape, variant.weak_per)
+            footprint = node_bytes(
+                scaled_rule(rule, params), size, variant.precision, shape, variant.weak_per
+            )
         case = Case(
             digest(declared),
             **declared,

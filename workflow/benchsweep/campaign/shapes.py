@@ -97,7 +97,7 @@ def check_shape(shape: Shape, benchmark: Benchmark, parallel: str, node: Node) -
         raise BenchmarkError(f"{where} has only {count(node.gpus, 'GPU')}", gpus_key)
     if parallel in ("openmp", "serial") and shape.ranks > 1:
         raise BenchmarkError(
-            f"{benchmark.app} has no MPI, so it cannot run on {shape.ranks} ranks",
+            f"{benchmark.app} has no MPI in this build, so it cannot run on {shape.ranks} ranks",
             "nodes" if shape.nodes > 1 else ranks_key,
         )
     if parallel in ("mpi", "serial") and shape.threads > 1:

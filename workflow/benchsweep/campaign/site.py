@@ -104,6 +104,7 @@ class Toolchain(Model):
     flags: Many[Text] = ["-O3 -march=native"]
     launcher: Text | None = None
     modules: Words = []
+    provides: dict[Name, Text] = {}  # the prefix of each package that is installed here
     env: dict[Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")], Text] = {}
 
     @field_validator("launcher")

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from benchsweep.campaign.app import SizeRule
@@ -35,6 +35,14 @@ def parse_size_request(given: dict[str, object]) -> SizeRequest:
         if str(given["memory"])[-1:].isalpha():
             return SizeRequest(memory_bytes=parse_bytes(given["memory"]))
     raise ValueError("give a number, {memory: 90%} (at most 100), {memory: 4G} or {cache: 4x}")
+
+
+def scaled_rule(rule: SizeRule, params: Mapping[str, object]) -> SizeRule:
+    """With the bytes of all the elements that one point of the grid stands for."""
+    factor = params[rule.times] if rule.times else 1
+    if not isinstance(factor, int | float) or factor <= 0 or factor == 1:
+        return rule
+    return rule.model_copy(update={"bytes": {k: v * factor for k, v in rule.bytes.items()}})
 
 
 def copies_of(shape: Shape, weak_per: str) -> int:

@@ -152,11 +152,11 @@ def campaign_name(request: Request) -> str:
     return _read_campaign(request)[0]
 
 
-def _ceiling_app(paths: Mapping[str, Path]) -> App:
+def _ceiling_app(paths: Mapping[str, Path], workspace: Path) -> App:
     """The built-in app that says it measures ceilings, or the workspace's own version of it."""
     built_in = sorted(bundled.APPS.glob("*/app.yaml"))
     name = next(path.parent.name for path in built_in if "ceilings" in load_document(path).content)
-    return load_app(paths[name])
+    return load_app(paths[name], workspace)
 
 
 def load_study(request: Request) -> Study:
@@ -173,10 +173,10 @@ def load_study(request: Request) -> Study:
                 f"apps/{benchmark.app}/app.yaml; {suggest(benchmark.app, paths)}",
             )
         if benchmark.app not in apps:
-            apps[benchmark.app] = load_app(paths[benchmark.app])
+            apps[benchmark.app] = load_app(paths[benchmark.app], request.workspace)
     ceiling_app = None
     if campaign.ceilings and any(app.file.work for app in apps.values()):
-        ceiling_app = _ceiling_app(paths)
+        ceiling_app = _ceiling_app(paths, request.workspace)
         apps.setdefault(ceiling_app.name, ceiling_app)
     site_name = site_document.path.stem
     return Study(

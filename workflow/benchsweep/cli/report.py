@@ -20,7 +20,11 @@ def _refresh_readings(store: Store) -> None:
     try:
         declaration = store.declaration()
         names = {case.app for case in declaration.cases} if declaration else set()
-        apps = [load_app(path) for name, path in known_apps(Path.cwd()).items() if name in names]
+        apps = [
+            load_app(path, Path.cwd())
+            for name, path in known_apps(Path.cwd()).items()
+            if name in names
+        ]
         store.update_readings({app.definition: app.reading for app in apps})
     except InputError as error:
         print(f"warning: the stored patterns are used, since {error}", file=sys.stderr)

@@ -4,6 +4,7 @@ import functools
 import json
 import os
 import shlex
+import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -54,6 +55,7 @@ class Session:
         self._workflow = workflow
         self._round: Round | None = None
         self._planned: dict[str, Batch] = {}
+        self._conda_files: dict[str, Path] = {}
         self._started = False
         self.targets: list[str] = []
         self.results = ""
@@ -74,12 +76,34 @@ class Session:
         ]
         self.results = str(plan.store.root)
         self.builds_are_local = site.build_on == "login"
+        self._conda_files = plan.conda_files
+        if self._conda_files and shutil.which(
+            "conda"
+        ):  # Without it, the preflight says what to do.
+            self._deploy_with_conda()
         if site.max_queued_jobs:
             self._workflow.register_resource("queued_jobs", site.max_queued_jobs)
         for partition in plan.unlisted:
             print(
                 f"The nodes of '{partition}' are screened once SLURM names them.", file=sys.stderr
             )
+
+    def _deploy_with_conda(self) -> None:
+        """As --software-deployment-method conda would, but only for campaigns that need it."""
+        from snakemake.settings.types import DeploymentMethod
+
+        settings = self._workflow.deployment_settings
+        settings.deployment_method = {*settings.deployment_method, DeploymentMethod.CONDA}
+        # Not under .snakemake, which may be deleted while builds still lead here.
+        settings.conda_prefix = settings.conda_prefix or Path.cwd() / ".conda-envs"
+
+    def conda_file(self, wildcards: Any) -> str | None:
+        if self._round:
+            path = self._conda_files.get(wildcards.batch)
+            return str(path.absolute()) if path else None
+        store = Store.of(Path.cwd(), wildcards.campaign)
+        build = next(iter(self._batch(wildcards).builds.values()))
+        return build.conda_file and str(store.sources(build.definition) / build.conda_file)
 
     @staticmethod
     def rules(name: str) -> str:

@@ -1,8 +1,11 @@
 """One attempt at a build."""
 
+import os
 import shutil
+import string
 from dataclasses import replace
 
+from benchsweep.campaign.cases import PREFIX_LINK
 from benchsweep.execution.compilers import build_variables, find_compilers
 from benchsweep.execution.context import JobContext, give_up
 from benchsweep.execution.programs import ProgramError
@@ -33,6 +36,9 @@ def make_build(context: JobContext, item: Item) -> bool:
     if not attempt.claim(replace(spec, provenance=facts)):
         return False
     shutil.copytree(context.store.sources(build.definition), attempt.files)
+    if prefix := env.get("CONDA_PREFIX") if build.conda_file else build.prefix:
+        prefix = os.path.expanduser(string.Template(prefix).safe_substitute(env))
+        (attempt.files / PREFIX_LINK).symlink_to(os.path.abspath(prefix))
     if compilers:
         env = env | build_variables(compilers, build.tools.flags, attempt.files)
     command = ["bash", "-eo", "pipefail", "-c", facts["command"]]

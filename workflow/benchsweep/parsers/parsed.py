@@ -1,5 +1,6 @@
 """What parsers take and give."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,6 +8,8 @@ from typing import Protocol
 
 _BLOCK_BYTES = 4 << 20
 _TAIL_BYTES = 16 << 10
+COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_LINE_PREFIX = re.compile(r"\n[ \t]*(?:>[ \t>]*(?:\d+: )?|\d+: )")
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class Parsed:
     launched: list[RankSighting] = field(default_factory=list)  # as the rank script saw them
     ranks: list[RankSighting] = field(default_factory=list)  # as the app saw them
     gaps: list[str] = field(default_factory=list)  # why the log is not whole
+    failure: str | None = None  # what the code itself gave as its reason to stop
 
 
 class Parser(Protocol):
@@ -51,6 +55,12 @@ class Parser(Protocol):
         """Take the next whole lines of a log."""
 
     def finish(self) -> Parsed: ...
+
+
+def undecorated(lines: str) -> str:
+    """Without colours, `> ` quoting, or the rank that `srun --label` puts first."""
+    text = "\n" + COLOUR.sub("", lines).replace("\r", "\n")
+    return _LINE_PREFIX.sub("\n", text)[1:]
 
 
 def read_blocks(path: Path, *, trust_last_line: bool) -> Iterator[str]:

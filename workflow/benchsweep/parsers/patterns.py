@@ -7,14 +7,13 @@ from dataclasses import dataclass
 
 from benchsweep.campaign.cases import MetricRule
 from benchsweep.parsers import json_lines
-from benchsweep.parsers.parsed import Parsed, Value
+from benchsweep.parsers.parsed import COLOUR, Parsed, Value
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eEdD][-+]?\d+)?", re.ASCII)  # D is Fortran's.
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 
 def strip_decoration(text: str) -> str:
-    return _COLOUR.sub("", json_lines.LINE.sub("", text))
+    return COLOUR.sub("", json_lines.LINE.sub("", text))
 
 
 @dataclass

@@ -5,8 +5,11 @@ from pathlib import Path
 
 from benchsweep.campaign.cases import Reading
 from benchsweep.parsers.json_lines import JsonLines
-from benchsweep.parsers.parsed import Parsed, read_blocks, read_tail
+from benchsweep.parsers.parsed import Parsed, Parser, read_blocks, read_tail
 from benchsweep.parsers.patterns import Patterns, strip_decoration
+from benchsweep.parsers.tinyprofiler import TinyProfiler
+
+_FORMATS = {"tinyprofiler": TinyProfiler}
 
 # In order: the first kind that a log has is taken as the cause of its failure.
 _CAUSES = [
@@ -23,16 +26,21 @@ _LONGEST_LINE = 300
 
 
 def read_log(path: Path, reading: Reading, *, exited: bool) -> Parsed:
-    ours, patterns = JsonLines(), Patterns(reading.metrics)
+    ours = JsonLines()  # The rank script's lines are in every log.
+    others: list[Parser] = [_FORMATS[name]() for name in reading.parsers if name in _FORMATS]
+    others.append(Patterns(reading.metrics))
     for block in read_blocks(path, trust_last_line=exited):
-        ours.feed(block)
-        patterns.feed(block)
-    parsed, matched = ours.finish(), patterns.finish()
-    if reading.parser is None:
+        for parser in (ours, *others):
+            parser.feed(block)
+    parsed = ours.finish()
+    if "benchsweep" not in reading.parsers:
         parsed = Parsed(launched=parsed.launched)
-    parsed.values += matched.values
-    parsed.matches = matched.matches
-    parsed.gaps += matched.gaps
+    for more in (parser.finish() for parser in others):
+        parsed.values += more.values
+        parsed.matches |= more.matches
+        parsed.labels |= more.labels
+        parsed.gaps += more.gaps
+        parsed.failure = parsed.failure or more.failure
     return parsed
 
 

@@ -35,6 +35,7 @@ def admit(study: Study, *, first_round: bool) -> Plan:
             if first_round and not (outage and plan.store.run_ids()):
                 raise study.document.error(["benchmarks"], refusal)
             hopeless[batch_id] = Record(Outcome.REJECTED, detail=refusal)
+    preflight.check_conda(plan)
     preflight.check_toolchains(plan)
 
     plan.store.declare(plan.declaration)

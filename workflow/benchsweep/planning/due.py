@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from benchsweep.campaign.cases import Case
+from benchsweep.campaign.cases import PREFIX_LINK, Case
 from benchsweep.store.attempts import Attempt
 from benchsweep.store.files import DamagedFileError
 from benchsweep.store.folder import Store
@@ -31,6 +31,9 @@ def _standing_build(attempts: Sequence[Attempt]) -> tuple[int, bool] | None:
         return None
     if record is None or spec is None or (record.succeeded and not attempts[-1].files.is_dir()):
         return None
+    prefix = attempts[-1].files / PREFIX_LINK
+    if record.succeeded and prefix.is_symlink() and not prefix.exists():
+        return None  # Its conda environment has been removed.
     return attempts[-1].number, record.succeeded
 
 

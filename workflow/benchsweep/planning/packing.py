@@ -130,8 +130,9 @@ class Packer:
             return
         by_partition = defaultdict(list)
         for item in items:
-            by_partition[self.builds[item.id].partition].append(item)
-        for partition, group in by_partition.items():
+            build = self.builds[item.id]  # A job has one conda environment at most.
+            by_partition[build.partition, build.conda_file and build.definition].append(item)
+        for (partition, _), group in by_partition.items():
             for job, minutes in self._jobs(group, partition):
                 builds = {item.id: self.builds[item.id] for item in job}
                 allocation = self._build_allocation(partition, minutes)

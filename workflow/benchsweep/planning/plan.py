@@ -4,6 +4,7 @@ Making one starts no program and writes nothing.
 """
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from benchsweep.campaign.cases import Case
 from benchsweep.campaign.workspace import Study
@@ -45,6 +46,16 @@ class Plan:
     @property
     def gpu_hours(self) -> float:
         return sum(map(gpu_hours, self.batches))
+
+    @property
+    def conda_files(self) -> dict[str, Path]:
+        """Of the batches that need one, by their id."""
+        return {
+            batch.id: self.study.apps[build.app].sources[build.conda_file]
+            for batch in self.batches
+            for build in batch.builds.values()
+            if build.conda_file
+        }
 
     @property
     def declaration(self) -> Declaration:

@@ -1,6 +1,7 @@
 """Checks that come before anything is built, submitted or written."""
 
 import shlex
+import shutil
 from collections.abc import Container, Sequence
 from dataclasses import replace
 
@@ -57,6 +58,16 @@ def _check_toolchain(study: Study, tools: Tools, backends: set[str]) -> None:
         raise study.site_document.error(
             ["toolchains", tools.name, key], f"{error}{remedy}"
         ) from None
+
+
+def check_conda(plan: Plan) -> None:
+    for path in plan.conda_files.values():
+        if not shutil.which("conda"):
+            raise plan.study.site_document.error(
+                ["toolchains"],
+                f"none provides {path.stem}, and there is no conda to install it; put conda on "
+                f"PATH, or give a toolchain 'provides: {{{path.stem}: PREFIX}}'",
+            )
 
 
 def check_toolchains(plan: Plan) -> None:

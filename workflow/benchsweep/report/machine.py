@@ -11,7 +11,7 @@ from benchsweep.analysis.summary import Pool
 from benchsweep.common.text import count, figure
 from benchsweep.report import machine_plots
 from benchsweep.report.cases import median
-from benchsweep.report.sections import Plot
+from benchsweep.report.sections import Grid, Plot
 
 _MOST_DETAILED = 4
 _SWEPT = re.compile(r"(\d+)KiB/core")
@@ -20,13 +20,6 @@ _EXTENTS = {
     "node": "All cores of a node; rates are totals",
     "run": "All nodes; totals",
 }
-
-
-@dataclass(frozen=True)
-class Grid:
-    title: str
-    columns: list[str]
-    rows: dict[str, list[str]]
 
 
 @dataclass(frozen=True)

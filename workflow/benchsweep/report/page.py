@@ -15,6 +15,7 @@ from benchsweep.parsers.run_log import last_lines
 from benchsweep.report import cases, sections
 from benchsweep.report.figures import colour_of
 from benchsweep.report.machine import describe_machine
+from benchsweep.report.regions import region_grids, region_plots
 from benchsweep.store.files import replace_file
 
 
@@ -27,7 +28,7 @@ def _campaign(assessment: Assessment) -> dict[str, object]:
         "results": results,
         "period": " to ".join(dict.fromkeys(times[:1] + times[-1:])),
         "headlines": list(sections.headlines(apps)),
-        "apps": [(app, sections.app_plots(app, assessment)) for app in apps],
+        "apps": [(app, [*sections.app_plots(app, assessment), *region_plots(app)]) for app in apps],
         "machine": describe_machine(assessment),
         "rankings": list(sections.ranking_plots(assessment.rankings)),
         "failures": group_failures(results.current),
@@ -56,6 +57,7 @@ def write_page(assessments: list[Assessment], path: Path) -> None:
         interval=cases.interval,
         percent=cases.percent,
         share_columns=cases.share_columns,
+        region_grids=region_grids,
         colour=colour_of,
         hostlist=compress_hosts,
         last_lines=last_lines,

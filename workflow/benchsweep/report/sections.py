@@ -53,6 +53,13 @@ class Plot:
 
 
 @dataclass(frozen=True)
+class Grid:
+    title: str
+    columns: list[str]
+    rows: dict[str, list[str]]
+
+
+@dataclass(frozen=True)
 class Headline:
     """The best case of an app in one precision."""
 

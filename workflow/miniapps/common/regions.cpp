@@ -1,6 +1,16 @@
 #include "common/regions.hpp"
 
 namespace bench {
+namespace {
+
+void print_spread(const std::string& metric, const std::string& name, const Spread& spread,
+                  const std::string& unit, const Output& output) {
+  output.metric(metric + "_min", spread.min, unit, name);
+  output.metric(metric + "_avg", spread.mean, unit, name);
+  output.metric(metric + "_max", spread.max, unit, name);
+}
+
+}  // namespace
 
 void Regions::enter() { open_.push_back({MPI_Wtime(), 0}); }
 
@@ -20,17 +30,16 @@ double Regions::inclusive_s(const std::string& name) const {
 }
 
 void Regions::print(const World& world, const Output& output) const {
-  const auto print_spread = [&](const std::string& metric, const std::string& name, double time_s) {
-    const Spread spread = world.spread(time_s);
-    output.metric(metric + "_min", spread.min, "s", name);
-    output.metric(metric + "_avg", spread.mean, "s", name);
-    output.metric(metric + "_max", spread.max, "s", name);
-  };
   for (const auto& [name, total] : totals_) {
     output.metric("region_calls", total.calls, "calls", name);
-    print_spread("region_inclusive", name, total.inclusive_s);
-    print_spread("region_exclusive", name, total.exclusive_s);
+    print_spread("region_inclusive", name, world.spread(total.inclusive_s), "s", output);
+    print_spread("region_exclusive", name, world.spread(total.exclusive_s), "s", output);
   }
+}
+
+void print_memory_of(const std::string& name, double bytes, const World& world,
+                     const Output& output) {
+  print_spread("region_memory", name, world.spread(bytes / (1 << 20)), "MiB", output);
 }
 
 }  // namespace bench

@@ -37,4 +37,8 @@ class Regions {
   std::vector<Open> open_;
 };
 
+// Prints what a part of the program holds, as min, avg and max over ranks. Collective.
+void print_memory_of(const std::string& name, double bytes, const World& world,
+                     const Output& output);
+
 }  // namespace bench

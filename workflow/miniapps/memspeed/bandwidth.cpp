@@ -24,15 +24,16 @@ Word expected(size_t i, size_t words, Word passes) {
   return simd::bit_cast<Word>(real(i + words) + 3 * real(i + 2 * words));
 }
 
-// One short probe may be unlucky or lucky, so the best few get more.
+// Disturbances only ever slow a probe down, so each variant counts with its best, and the better
+// ones get more chances.
 template <class Probe>
 StreamVariant fastest(const std::vector<StreamVariant>& variants, Probe probe) {
   std::vector<std::pair<double, size_t>> times;
   for (size_t i = 0; i < variants.size(); ++i) times.emplace_back(probe(variants[i]), i);
-  for (const size_t kept : {4, 2}) {
+  for (const size_t kept : {7, 4, 2}) {
     std::sort(times.begin(), times.end());
     times.resize(std::min(kept, times.size()));
-    for (auto& [seconds, i] : times) seconds += probe(variants[i]);
+    for (auto& [seconds, i] : times) seconds = std::min(seconds, probe(variants[i]));
   }
   return variants[std::min_element(times.begin(), times.end())->second];
 }

@@ -7,6 +7,7 @@
 
 using namespace bench;
 using namespace bench::lbm;
+using testing::for_each_cell;
 
 namespace {
 
@@ -16,15 +17,6 @@ void for_each_precision(Body body) {
   body(fp32{});
   body(fp16s{});
   body(fp16c{});
-}
-
-template <class Body>
-void for_each_cell(const Index3& extent, Body body) {
-  for (Index z = 0; z < extent[2]; ++z) {
-    for (Index y = 0; y < extent[1]; ++y) {
-      for (Index x = 0; x < extent[0]; ++x) body(Index3{x, y, z});
-    }
-  }
 }
 
 Index3 shifted(const Index3& cell, const Index3& by) {
@@ -186,8 +178,7 @@ TEST(the_simd_kernel_matches_the_update_that_cuda_threads_make) {
   });
 }
 
-// Run on 2, 3, 4 and 8 ranks.
-TEST(every_decomposition_gives_the_field_of_one_rank) {
+PARALLEL_TEST(every_decomposition_gives_the_field_of_one_rank) {
   const World alone(MPI_COMM_SELF);
   const Index ranks = world.size();
   for_each_precision([&](auto precision) {

@@ -11,6 +11,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "common/portable.hpp"
 #include "common/world.hpp"
 
 namespace bench::testing {
@@ -20,6 +21,15 @@ using Test = std::function<void(const World&)>;
 inline std::map<std::string, Test>& registry() {
   static std::map<std::string, Test> tests;
   return tests;
+}
+
+template <class Body>
+void for_each_cell(const Index3& extent, Body body) {
+  for (Index z = 0; z < extent[2]; ++z) {
+    for (Index y = 0; y < extent[1]; ++y) {
+      for (Index x = 0; x < extent[0]; ++x) body(Index3{x, y, z});
+    }
+  }
 }
 
 // A folder that stands in for the root of the file system.
@@ -52,6 +62,9 @@ void expect(bool holds, const char* condition, int line, const Details&... detai
   static void name(const bench::World&);                                                   \
   static const bool name##_known = bench::testing::registry().emplace(#name, name).second; \
   static void name([[maybe_unused]] const bench::World& world)
+
+// tests/miniapps/test_units.py runs these on several numbers of ranks and threads.
+#define PARALLEL_TEST(name) TEST(name)
 
 // The further arguments are printed on failure; give at least one.
 #define EXPECT(condition, ...) bench::testing::expect(condition, #condition, __LINE__, __VA_ARGS__)

@@ -1,0 +1,3 @@
+channels: [conda-forge]
+dependencies:
+  - amrex=26.10=nompi_dp*

@@ -1,0 +1,3 @@
+channels: [conda-forge]
+dependencies:
+  - warpx=26.10

@@ -1,0 +1,6 @@
+#pragma once
+
+namespace vir {
+template <class T>
+T cvt(const T& value);  // Only named, never called.
+}
