@@ -13,12 +13,12 @@ benchmarks:
   - app: particle-mesh
     precision: [fp64, mixed, fp32]
     repeats: 3
-    params: {size: {cache: 4x}, steps: 4}
+    params: {size: {cache: 4x}, steps: 12}
 
   # Every level of the machine. The ceilings for the other cases are added unasked.
   - app: memspeed
     threads: 1 # So one rank on each core.
-    repeats: 2
+    repeats: 1
     params: {sweep: true}
 
   # Strong scaling over threads.

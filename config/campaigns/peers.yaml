@@ -3,6 +3,7 @@
 campaign: peers
 site: local
 repeats: 5
+ceilings: false
 benchmarks:
   - app: lbm
     precision: [fp64, fp32, fp16s, fp16c]
@@ -19,7 +20,7 @@ benchmarks:
     threads: [1, 2]
   - app: particle-mesh
     layout: [1x1, 1x2]
-    params: {size: [64, 128], steps: 4, sort_every: 4}
+    params: {size: [64, 128], steps: 4, sort_every: 4} # One step sorted, then three not.
   - app: amrex-particle-mesh
     threads: [1, 2]
-    params: {size: [64, 128], steps: 4, sort_every: 4}
+    params: {size: [64, 128], steps: 4, sort_every: 4} # One step sorted, then three not.

@@ -46,13 +46,11 @@ def _case_of(pool: Pool) -> str:
 
 
 def above_ceiling(shares: Iterable[Share]) -> Iterator[Finding]:
-    """Beyond noise means that the median passes even the ceiling's best repeat."""
     for share in shares:
-        leeway = share.ceilings.leeway if share.ceilings and share.bound == "memory" else 1
         over = [
             f"{part:.0%} of the {name}"
             for name, part, most in [
-                ("measured ceiling", share.of_ceiling, leeway * (1 + _NOISE)),
+                ("measured ceiling", share.of_ceiling, 1 + _NOISE),
                 ("data sheet", share.of_datasheet, 1),
             ]
             if part is not None and part > most

@@ -26,7 +26,6 @@ class Ceilings:
     bandwidths: dict[str, float]  # by level: the best of all ways to move memory, in GB/s
     peaks: dict[str, float]  # by precision, in GFLOP/s
     cache_bytes: float | None  # of the largest level that its cores reach
-    leeway: float  # how far the best repeat in memory lies above the median
 
 
 @dataclass(frozen=True)
@@ -75,19 +74,18 @@ class Share:
 
 
 def _ceilings_of(pool: Pool) -> Ceilings:
+    """A ceiling is the best repeat: whatever disturbs a run can only lower it."""
+    best = {key: max(sample.values) for key, sample in pool.samples.items()}
     bandwidths: dict[str, float] = {}
-    caches, best_in_memory = [], 0.0
-    for (metric, scope), sample in pool.samples.items():
+    caches = []
+    for (metric, scope), value in best.items():
         level, _, extent = scope.rpartition("/")
         if extent == "node" and metric.endswith("_bandwidth"):
-            bandwidths[level] = max(bandwidths.get(level, 0), sample.estimate.median)
-            best_in_memory = max(best_in_memory, *(sample.values if level == MEMORY else [0]))
+            bandwidths[level] = max(bandwidths.get(level, 0), value)
         elif extent == "node" and metric == "cache_size":
-            caches.append(1024 * sample.estimate.median)
-    samples = {name: pool.samples.get((f"{name}_peak", "node")) for name in PEAKS}
-    peaks = {name: sample.estimate.median for name, sample in samples.items() if sample}
-    leeway = best_in_memory / bandwidths[MEMORY] if bandwidths.get(MEMORY) else 1
-    return Ceilings(pool, bandwidths, peaks, max(caches, default=None), leeway)
+            caches.append(1024 * value)
+    peaks = {name: best[key] for name in PEAKS if (key := (f"{name}_peak", "node")) in best}
+    return Ceilings(pool, bandwidths, peaks, max(caches, default=None))
 
 
 def find_ceilings(pools: list[Pool]) -> dict[tuple[object, ...], Ceilings]:

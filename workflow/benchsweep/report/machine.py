@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from benchsweep.analysis.assessment import Assessment
 from benchsweep.analysis.limits import MEMORY, PEAKS, Ceilings
@@ -96,7 +96,9 @@ def _sweep_plots(pool: Pool, name: str) -> list[Plot]:
             caches.setdefault(scope.partition("/")[0], 1024 * sample.estimate.median)
     if not curves:
         return []
-    by_rule = {pool.reading.rule(metric): curve for metric, curve in curves.items()}
+    by_rule = {
+        replace(pool.reading.rule(metric), scope=""): curve for metric, curve in curves.items()
+    }
     svg = machine_plots.sweep_plot(by_rule, caches, name)
     return [Plot("One core, by working set", "Dashed lines mark the sizes of the caches.", svg)]
 

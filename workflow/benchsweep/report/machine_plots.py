@@ -35,8 +35,13 @@ def _draw_roof(panel: Axes, ceilings: Ceilings, left: float, right: float) -> No
     for level, bandwidth in ceilings.bandwidths.items():
         colour, width = ("#222", 1.6) if level == MEMORY else (GREY, 0.8)
         panel.plot([left, top / bandwidth], [left * bandwidth, top], color=colour, linewidth=width)
-        start = (left, left * bandwidth)
-        panel.annotate(level, start, (3, -8), textcoords="offset points", color=colour, size=8)
+    caches = [level for level in ceilings.bandwidths if level != MEMORY]
+    for levels, colour in (([MEMORY], "#222"), (caches, GREY)):  # The caches' lines can lie close.
+        if levels:
+            start = (left, left * min(ceilings.bandwidths[level] for level in levels))
+            panel.annotate(
+                ", ".join(levels), start, (3, -9), textcoords="offset points", color=colour, size=8
+            )
     for name, peak in ceilings.peaks.items():
         ridge = peak / max(ceilings.bandwidths.values())
         panel.plot([ridge, right], [peak, peak], color="#222", linewidth=1.6)

@@ -80,7 +80,9 @@ std::vector<Level> divide_levels(const std::vector<Cache>& caches, const std::ve
   for (const auto& [number, use] : use_by_level(caches, cpus)) {
     // Half of a thread's share surely stays in the cache.
     const size_t bytes = below ? std::min(use.share / 2, well_past * below) : use.share / 2;
-    Level level{"L" + std::to_string(number), bytes, use.capacity, ""};
+    // A chase comes round so slowly that other users of a shared cache would evict a large set.
+    const size_t chase = below ? std::min(bytes, barely_past * below) : bytes;
+    Level level{"L" + std::to_string(number), bytes, chase, use.capacity, ""};
     if (bytes < smallest_working_set) {
       level.obstacle = "too many threads share this cache";
     } else if (bytes < below * 3 / 2) {
@@ -93,7 +95,7 @@ std::vector<Level> divide_levels(const std::vector<Cache>& caches, const std::ve
     all_caches = std::max(all_caches, use.capacity);
   }
   const size_t total = std::min(room_bytes, std::max(least_memory_bytes, well_past * all_caches));
-  Level memory{"memory", total / cpus.size(), 0, ""};
+  Level memory{"memory", total / cpus.size(), total / cpus.size(), 0, ""};
   if (total < barely_past * all_caches || memory.thread_bytes < smallest_working_set) {
     memory.obstacle = "the " + format_gib(total) + " that may be used are too close to the caches";
   }

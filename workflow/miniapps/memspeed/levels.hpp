@@ -16,6 +16,7 @@ struct Cache {
 struct Level {
   std::string name;      // L1, L2, ... or memory
   size_t thread_bytes;   // the working set of each thread
+  size_t chase_bytes;    // the same for latencies
   size_t capacity;       // of all the instances that the threads use; 0 for memory
   std::string obstacle;  // why it cannot be measured, if so
 };

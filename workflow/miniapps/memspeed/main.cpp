@@ -26,8 +26,8 @@ void measure_level(Team& team, const Level& level, Tests tests) {
   for (const Access access : {Access::write, Access::triad, Access::bypass}) {
     measure_bandwidth(team, access, name, bytes);
   }
-  measure_read_latency(team, name, bytes);
-  measure_write_latency(team, name, bytes);
+  measure_read_latency(team, name, level.chase_bytes);
+  measure_write_latency(team, name, level.chase_bytes);
   measure_stencil(team, name, bytes);
   if (is_memory) measure_allocation(team, name, bytes);
 }
