@@ -8,7 +8,5 @@ benchmarks:
   - app: lbm
     each_node: true
     params: {size: {cache: 4x}, steps: 100}
-  - app: lbm # So small that the halos take most of the time.
+  - app: memspeed # Ranks the pairs by memory bandwidth, peak FLOP/s and MPI bandwidth.
     each_pair: true
-    threads: 1
-    params: {size: 64, steps: 5000}

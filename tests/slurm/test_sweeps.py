@@ -140,6 +140,20 @@ def test_a_toolchains_modules_replace_those_of_the_login_shell(workspace):
     assert workspace.spec(workspace.table("runs")[0])["provenance"]["modules"] == "new/1"
 
 
+def test_a_build_job_gets_the_conda_environment_of_its_package(workspace):
+    need(shutil.which("conda"), "needs conda")
+    workspace.write("envs/small.yaml", "{channels: [conda-forge], dependencies: [libzlib]}")
+    workspace.app(
+        "toy", "test -e prefix/lib/libz.so.1; echo Rate: 1", package={"name": "small"}, build="true"
+    )
+    workspace.campaign({"app": "toy", "layout": "1x1"})
+    inside, workspace.prefix = workspace.prefix, []  # The cluster has no network.
+    workspace.snakemake("--conda-create-envs-only")
+    workspace.prefix = inside
+    workspace.benchsweep("run")
+    assert workspace.statuses() == ["ok"]
+
+
 def test_a_detected_site_runs_and_its_jobs_keep_within_slurms_time_limit(workspace):
     workspace.benchsweep("site", "detect", "-o", "config/sites/found.yaml")
     site = (workspace.root / "config/sites/found.yaml").read_text()

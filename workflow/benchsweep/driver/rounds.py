@@ -101,7 +101,11 @@ class Round:
 
     def _wind_up(self, snakemake_log: object) -> None:
         self._stop_local_jobs()
-        settle_open_batches(self.store, self.store.cancel_is_requested)
+        try:
+            settle_open_batches(self.store, self.store.cancel_is_requested)
+        except InputError as error:
+            _say(f"The report may lack how some runs ended: {error}")
+            return
         if not self.plan.batches or self.store.cancel_is_requested():
             return
         before, after = self.plan, make_plan(self.plan.study)

@@ -18,6 +18,7 @@ from benchsweep.store.records import Batch, Outcome, Record
 
 _QUIET_S = 3  # between two lines of progress, at the least
 _OWN_LIMIT = re.compile(r"QOS|Assoc")
+_PATIENCE_S = 10  # with a controller that does not answer
 _SLOWEST_POLL_S = 30
 
 
@@ -93,7 +94,10 @@ def settle_open_batches(store: Store, wants_cancel: Callable[[], bool]) -> bool:
         return False
     _wait_for_local_jobs(store)
     watch = Watch(store, batches)
-    if not watch.poll():
+    give_up_at = time.monotonic() + _PATIENCE_S
+    while not watch.poll() and time.monotonic() < give_up_at:
+        time.sleep(1)
+    if watch.trouble:
         raise InputError(
             f"jobs of {store.root} may be alive, but SLURM cannot be asked: {watch.trouble}"
         )

@@ -77,7 +77,7 @@ inline std::vector<Index> row_starts(const Population& population, const Decompo
   return starts;
 }
 
-// They come out sorted by cell.
+// They come out sorted by cell. Their field is first touched by the gather.
 template <class Real>
 Particles<Real> create_particles(const Population& population, const Decomposition& part) {
   const std::vector<Index> starts = row_starts(population, part);
@@ -102,7 +102,6 @@ Particles<Real> create_particles(const Population& population, const Decompositi
           const Real x = Real(cell[axis] + seed.offset[axis]);  // It may round up, out of the cell.
           particle.position[axis] = x < cell[axis] + 1 ? x : Real(cell[axis]);
         }
-        particles.field()[slot] = Quad<Real>{};
         particles.set(slot++, particle);
       }
     }
