@@ -55,7 +55,7 @@ def test_a_mini_app_log_cut_anywhere_is_incomplete_and_never_wrong(tmp_path):
     whole = '{"benchsweep": "metric", "metric": "m", "value": 123.5}\n{"benchsweep": "end"}'
     for length in range(len(whole) + 1):
         (tmp_path / "log").write_text(whole[:length])
-        parsed = read_log(tmp_path / "log", Reading(parser="benchsweep"), exited=True)
+        parsed = read_log(tmp_path / "log", Reading(parsers=("benchsweep",)), exited=True)
         assert {value.value for value in parsed.values} <= {123.5}
         assert bool(parsed.gaps) == (length < len(whole))
 
