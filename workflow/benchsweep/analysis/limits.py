@@ -68,9 +68,8 @@ class Share:
 
     @property
     def flops_per_byte(self) -> float | None:
-        achieved = self.achieved
-        known = achieved.gflop_s and achieved.bandwidth_gb_s
-        return (achieved.gflop_s or 0) / (achieved.bandwidth_gb_s or 1) if known else None
+        flops, bandwidth = self.achieved.gflop_s, self.achieved.bandwidth_gb_s
+        return flops / bandwidth if flops and bandwidth else None
 
 
 def _ceilings_of(pool: Pool) -> Ceilings:

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from benchsweep.campaign.cases import PREFIX_LINK
 from benchsweep.execution.compilers import build_variables, find_compilers
-from benchsweep.execution.context import JobContext, give_up
+from benchsweep.execution.context import JobContext
 from benchsweep.execution.programs import ProgramError
 from benchsweep.execution.provenance import process_facts
-from benchsweep.store.records import Item, Outcome
+from benchsweep.store.records import Item, Outcome, Record
 
 
 def make_build(context: JobContext, item: Item) -> bool:
@@ -24,7 +24,7 @@ def make_build(context: JobContext, item: Item) -> bool:
         compilers = find_compilers(build.tools, build.backend, env)
     except ProgramError as error:
         if build.compiles or build.tools.modules:
-            give_up(attempt, spec, Outcome.CANNOT_START, str(error))
+            attempt.forgo(spec, Record(Outcome.CANNOT_START, detail=str(error)))
             return False
 
     facts = context.machine | process_facts(build.tools, env)

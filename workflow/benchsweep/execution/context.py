@@ -113,9 +113,3 @@ class JobContext:
             return _look_up(job.id).state != "RUNNING"
         except ProgramError:
             return False
-
-
-def give_up(attempt: Attempt, spec: Spec, outcome: Outcome, detail: str) -> None:
-    """Record an attempt that could not begin."""
-    if attempt.claim(spec):
-        attempt.finish(Record(outcome, detail=detail))

@@ -8,13 +8,13 @@ from pathlib import Path
 from benchsweep.campaign.cases import Case
 from benchsweep.execution.binaries import binary_facts
 from benchsweep.execution.compilers import Mpi, describe_launcher
-from benchsweep.execution.context import JobContext, give_up
+from benchsweep.execution.context import JobContext
 from benchsweep.execution.launchers import Placement, make_launch
 from benchsweep.execution.programs import ProgramError
 from benchsweep.execution.provenance import process_facts
 from benchsweep.execution.rank_script import cpu_shares, rank_script, thread_variables
 from benchsweep.execution.working_folder import working_folder
-from benchsweep.store.records import Item, Outcome
+from benchsweep.store.records import Item, Outcome, Record
 
 _SCRIPT_NAME = ".rank.sh"
 _FROM_BUILD = ("compiler", "flags", "mpi", "nvcc")
@@ -48,7 +48,7 @@ def make_run(context: JobContext, item: Item) -> None:
         if record is None or build_spec is None or not build.is_settled():
             return  # Interrupted: the next round builds again.
         if not record.succeeded:
-            give_up(attempt, spec, Outcome.BUILD_FAILED, "")
+            attempt.forgo(spec, Record(Outcome.BUILD_FAILED))
             return
         home, built = build.files, build_spec.provenance
     try:
@@ -57,7 +57,7 @@ def make_run(context: JobContext, item: Item) -> None:
         placement = Placement(item.id, shape, pinned, context.job.hosts if context.job else ())
         launch = make_launch(placement, case.tools, mpi, env)
     except ProgramError as error:
-        give_up(attempt, spec, Outcome.CANNOT_START, str(error))
+        attempt.forgo(spec, Record(Outcome.CANNOT_START, detail=str(error)))
         return
 
     threading = thread_variables(shape, pinned=pinned)

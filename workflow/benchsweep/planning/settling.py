@@ -41,9 +41,8 @@ def record_unstarted(
     for item in items:
         case: Case | None = batch.cases.get(item.case)
         spec = Spec(batch.id, now(), case, item.repeat, batch.builds.get(item.id))
-        attempt = store.attempt(batch, item)
-        if attempt.claim(replace(spec, build_attempt=item.build_attempt, job_id=job_id)):
-            attempt.finish(record)
+        spec = replace(spec, build_attempt=item.build_attempt, job_id=job_id)
+        store.attempt(batch, item).forgo(spec, record)
 
 
 def _verdicts(

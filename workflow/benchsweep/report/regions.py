@@ -25,9 +25,8 @@ def _averages(pool: Pool, kind: str) -> dict[str, float]:
 def _stacks(rows: Mapping[str, Mapping[str, float]], label: str, name: str) -> str:
     weight: Counter[str] = Counter()
     for parts in rows.values():
-        weight.update(
-            {region: value / (sum(parts.values()) or 1) for region, value in parts.items()}
-        )
+        total = sum(parts.values()) or 1
+        weight.update({region: value / total for region, value in parts.items()})
     named = [region for region, _ in weight.most_common(len(_COLOURS))]
     layers = {region: [parts.get(region, 0) for parts in rows.values()] for region in named}
     if len(weight) > len(named):

@@ -48,6 +48,11 @@ class Attempt:
     def finish(self, record: Record) -> bool:
         return write_once(self._path("record.json"), record)
 
+    def forgo(self, spec: Spec, record: Record) -> None:
+        """Record why this attempt could not begin, unless another process has claimed it."""
+        if self.claim(spec):
+            self.finish(record)
+
     def request_retry(self) -> None:
         self._path("retry").touch()
 
