@@ -74,15 +74,7 @@ def assess(results: Results) -> Assessment:
     shares = {
         each.pool: each for each in find_shares(pools, ceilings, results.declaration.datasheets)
     }
-    found = [
-        *findings.damaged_files(results),
-        *findings.slow_nodes(rankings),
-        *findings.above_ceiling(shares.values()),
-        *findings.fits_in_cache(pools, ceilings),
-        *findings.several_builds(pools),
-        *findings.printed_by_each_rank(pools),
-        *findings.oversubscribed(pools),
-    ]
+    found = findings.find_all(results, pools, rankings, ceilings, shares.values())
     series = list(find_series([pool for pool in pools if not pool.case.is_ceiling]))
     return Assessment(
         results, pools, series, rankings, ceilings, shares, found, _host_verdicts(results, rankings)

@@ -122,3 +122,21 @@ def oversubscribed(pools: list[Pool]) -> Iterator[Finding]:
                 f"More threads ran than the node's {run.provenance.get('cores')} cores hold, "
                 "unpinned. Such timings say nothing about the machine; use fewer threads.",
             )
+
+
+def find_all(
+    results: Results,
+    pools: list[Pool],
+    rankings: list[Ranking],
+    ceilings: Mapping[tuple[object, ...], Ceilings],
+    shares: Iterable[Share],
+) -> list[Finding]:
+    return [
+        *damaged_files(results),
+        *slow_nodes(rankings),
+        *above_ceiling(shares),
+        *fits_in_cache(pools, ceilings),
+        *several_builds(pools),
+        *printed_by_each_rank(pools),
+        *oversubscribed(pools),
+    ]
