@@ -1,15 +1,15 @@
 """What parsers take and give."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-_BLOCK_BYTES = 4 << 20
+from benchsweep.parsers.decoding import COLOUR as COLOUR
+from benchsweep.parsers.decoding import text_blocks
+from benchsweep.parsers.decoding import undecorated as undecorated
+
 _TAIL_BYTES = 16 << 10
-COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
-_LINE_PREFIX = re.compile(r"\n[ \t]*(?:>[ \t>]*(?:\d+: )?|\d+: )")
 
 
 @dataclass(frozen=True)
@@ -57,23 +57,17 @@ class Parser(Protocol):
     def finish(self) -> Parsed: ...
 
 
-def undecorated(lines: str) -> str:
-    """Without colours, `> ` quoting, or the rank that `srun --label` puts first."""
-    text = "\n" + COLOUR.sub("", lines).replace("\r", "\n")
-    return _LINE_PREFIX.sub("\n", text)[1:]
-
-
 def read_blocks(path: Path, *, trust_last_line: bool) -> Iterator[str]:
     """A log in blocks of whole lines. A last line without its end may hold half a number."""
-    rest = b""
-    with path.open("rb") as file:
-        while data := file.read(_BLOCK_BYTES):
-            whole, end, rest = (rest + data.replace(b"\r", b"\n")).rpartition(b"\n")
-            yield (whole + end).decode(errors="replace")
-            if len(rest) > _BLOCK_BYTES:  # No figure needs a line this long.
-                rest = rest[-_TAIL_BYTES:]
-    if rest and trust_last_line:
-        yield rest.decode(errors="replace") + "\n"
+    unended = ""
+    for block in text_blocks(path):
+        if unended:
+            yield unended
+        unended = "" if block.endswith("\n") else block
+        if not unended:
+            yield block
+    if unended and trust_last_line:
+        yield unended + "\n"
 
 
 def read_tail(path: Path) -> str:

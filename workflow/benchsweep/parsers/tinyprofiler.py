@@ -1,56 +1,46 @@
 """The output of AMReX codes such as WarpX: their banner, TinyProfiler's tables, and aborts.
 
-A pasted log may have lost its columns and even its line ends. So the text is cut at landmarks, rows
-are read from their numbers leftwards, and a number counts only once something follows it.
+Names hold spaces and numbers, so rows are read from their figures leftwards.
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from benchsweep.parsers.parsed import Parsed, Value, undecorated
+from benchsweep.campaign.cases import MetricRule, Reading
+from benchsweep.parsers.scanner import (
+    FOLLOWED,
+    REAL,
+    SPREAD,
+    WHOLE,
+    Draft,
+    Format,
+    Landmarks,
+    Scanner,
+    phrase,
+    squeezed,
+    text_before,
+)
 
-_REAL = r"\d+(?:\.\d*)?(?:[eE][-+]?\d{1,2})?"
-_SIZE = r"(\d+) +(B|KiB|MiB|GiB|TiB)\b"
+_SIZE = rf"({WHOLE}) (B|KiB|MiB|GiB|TiB)\b"
 _MIB = {"B": 2**-20, "KiB": 2**-10, "MiB": 1, "GiB": 2**10, "TiB": 2**20}
-_SPREAD = ("min", "avg", "max")
+_TIME = r"(\d{1,20}+(?:\.\d{1,20}+)?+(?:[eE][-+]?\d{1,2}+)?+)"  # It leaves a following "...".
+_SPACE = rf"(\[[\d.\s]{{1,60}}\]|{WHOLE}{FOLLOWED})"
 
-# Each starts with a plain word, which lets the search skip quickly over all else.
-_LANDMARKS = {
-    "start": r"Initializing\s+AMReX",
-    "version": r"AMReX\s+\((?P<amrex>\S{0,80})\)\s+(?P<stage>initialized|finalized)",
-    "ranks": r"MPI\s+initialized\s+with\s+(?P<processes>\d{1,9})\s+MPI",
-    "threads": r"OMP\s+initialized\s+with\s+(?P<omp>\d{1,9})\s+OMP",
-    "gpus": r"CUDA\s+initialized\s+with\s+(?P<devices>\d{1,9})\s+(?:device|GPU)",
-    "step": rf"Avg\.\s+per\s+step\s+=\s+(?P<seconds>{_REAL})\s+s\b",
-    "abort": r"amrex::(?:Abort|Error)::(?P<rank>\d{1,9})::\s*(?P<why>[^\n]{0,200})",
-    "total": r"TinyProfiler\s+total\s+time\s+across\s+processes\s+\S{1,24}\s+"
-    + r"\s*\.\.\.\s*".join(rf"(?P<{name}>\d+(?:\.\d+)?(?:[eE][-+]?\d{{1,2}})?)" for name in _SPREAD)
-    + r"(?=\s)",
-    "times": r"Name\s+NCalls\s+(?P<kind>Excl|Incl)\.\s+Min\s+\S+\s+Avg\s+\S+\s+Max\s+Max\s+%",
-    "memory": r"Memory\s+Usage:[\s-]+Name\s+Nalloc\s+(?P<nfree>Nfree\s+)?AvgMem\s+"
-    r"(?:MaxMem\b|(?P<spread>min)\s+AvgMem\s+avg\s+AvgMem\s+max"
-    r"\s+MaxMem\s+min\s+MaxMem\s+avg\s+MaxMem\s+max)",
-    "begin": r"BEGIN\s+REGION\s+(?P<region>[^\n]{1,200}?)\s+-{3}",
-    "end": r"END\s+REGION",
-    "unused": r"Unused\s+ParmParse\s+Variables:",
-    "gpu_memory": r"GPU\s+global\s+memory\s+\(MB\)(?:\s+spread\s+across\s+MPI)?:\s+"
-    r"(?P<mib>\[[\d. ]+\]|\d+(?=\s))",
-    "arena": r"\[The\s+(?P<pool>[\w ]{0,30}?)\s*Arena\]\s+(?:max\s+)?space\s+"
-    r"(?:\(MB\)\s+)?(?P<use>allocated|used)\s*(?:\(MB\))?"
-    r"(?:\s+spread\s+across\s+MPI)?\s*:\s+(?P<space>\[[\d. ]+\]|\d+(?=\s))",
-}
-_PATTERNS = {name: re.compile(pattern) for name, pattern in _LANDMARKS.items()}
-_TIME_ROW = re.compile(rf"(?<!\S)(\d+)\s+({_REAL})\s+({_REAL})\s+({_REAL})\s+{_REAL}%")
+_START = r"Initializing AMReX"
+_VERSION = r"AMReX \((\S{0,80})\) (initialized|finalized)"
+_ABORT = r"amrex::(?:Abort|Error|Assert)::(\d{1,9})::\s*([^\n]{0,200})"
+_TOTAL = r"TinyProfiler total time across processes"
+_TIMES = r"NCalls (Excl|Incl)\. Min \S+ Avg \S+ Max Max %"
+
+_TIME_ROW = phrase(rf"\s({WHOLE}) ({REAL}) ({REAL}) ({REAL}) {REAL}%")
+_FIGURES = phrase(rf"\d {REAL} \d|\d%")
 _UNUSED = re.compile(r"\[TOP\]::(\S{1,200}?)\(nvals")
-_RULE = re.compile(r"-{5,}")
-_LOOK_AHEAD = 4096  # No landmark is longer, so one that starts before this margin is whole.
-_LONGEST_TABLE = 16 << 20
+_RULE = re.compile(r"-----+")
+_TRUE = ("1", "true", "t")
 
 
 @dataclass
-class _Run:
-    parsed: Parsed = field(default_factory=Parsed)
-    values: dict[tuple[str, str], Value] = field(default_factory=dict)
+class _Run(Draft):
     region: str = ""
     started: bool = False
     finalized: bool = False
@@ -58,139 +48,152 @@ class _Run:
     rules_after_first_table: int | None = None
     last_table_closed: bool = False
 
-    def add(self, metric: str, scope: str, value: float, unit: str) -> None:
-        self.values[metric, scope] = Value(metric, value, unit, scope)
 
-    def result(self) -> Parsed:
-        self.parsed.values = list(self.values.values())
+class TinyProfiler(Scanner[_Run]):
+    draft = _Run
+    landmarks = Landmarks(
+        start=_START,
+        version=_VERSION,
+        ranks=r"MPI initialized with (\d{1,9}) MPI",
+        threads=r"OMP initialized with (\d{1,9}) OMP",
+        gpus=r"initialized with (\d{1,9}) (?:device|GPU)",
+        warpx=r"WarpX \((\d\S{0,80})\)",
+        synchronised=r"device_synchronize(?:_around_region)?\s*=\s*(\w{1,5})(?=\s)",
+        step=rf"Avg\. per step = ({REAL}) s\b",
+        time_step=rf"Level 0: dt = ({REAL}) ;",
+        abort=_ABORT,
+        total=rf"{_TOTAL} \S{{1,24}} " + r"\s*\.\.\.\s*".join([_TIME] * 3) + FOLLOWED,
+        times=_TIMES,
+        memory=r"Memory Usage:(?s:.{1,2000}?)Name Nalloc (?P<nfree>Nfree )?AvgMem "
+        r"(?:MaxMem\b|(?P<spread>min) AvgMem avg AvgMem max MaxMem min MaxMem avg MaxMem max)",
+        begin=r"BEGIN REGION ([^\n]{1,200}?)(?:\s*\n|\s+-{3})",
+        end=r"END REGION",
+        unused=r"Unused ParmParse Variables:",
+        gpu_memory=rf"GPU global memory \(MB\)(?: spread across MPI)?: {_SPACE}",
+        arena=r"\[The ([\w\s]{0,30}?)\s*Arena\] (?:max )?space (?:\(MB\) )?(allocated|used)"
+        rf"\s*(?:\(MB\))?(?: spread across MPI)?\s*: {_SPACE}",
+    )
+
+    def _unfinished(self) -> _Run:
+        return self.next_run() if self.run.finalized else self.run
+
+    def on_start(self, match: re.Match[str]) -> None:
+        run = self.next_run() if self.run.started or self.run.values else self.run
+        run.started = True
+
+    def on_version(self, match: re.Match[str]) -> None:
+        run = self._unfinished()
+        run.parsed.labels["amrex"] = match[1]
+        run.finalized = match[2] == "finalized"
+        if not run.finalized:
+            run.started = True
+            run.parsed.labels.setdefault("ranks", "1")  # A build without MPI says nothing of ranks.
+
+    def on_ranks(self, match: re.Match[str]) -> None:
+        self._unfinished().parsed.labels["ranks"] = match[1]
+
+    def on_threads(self, match: re.Match[str]) -> None:
+        self.run.parsed.labels["threads"] = match[1]
+
+    def on_gpus(self, match: re.Match[str]) -> None:
+        if (backend := _word_before(match).lower()) in ("cuda", "hip", "sycl"):
+            self.run.parsed.labels |= {"gpus": match[1], "backend": backend}
+
+    def on_warpx(self, match: re.Match[str]) -> None:
+        self.run.parsed.labels |= {"code": "warpx", "version": match[1]}
+
+    def on_synchronised(self, match: re.Match[str]) -> None:
+        """The tables do not show the setting, but a log may echo its inputs or its command."""
+        self._unfinished().parsed.labels["sync_timers"] = str(match[1].lower() in _TRUE).lower()
+
+    def on_step(self, match: re.Match[str]) -> None:
+        self.run.add("step_time", float(match[1]), "s")
+
+    def on_time_step(self, match: re.Match[str]) -> None:
+        self.run.parsed.labels["dt_s"] = match[1]
+
+    def on_abort(self, match: re.Match[str]) -> None:
+        why = squeezed(match[2]).partition("amrex::")[0].strip()
+        self.run.parsed.failure = self.run.parsed.failure or f"rank {match[1]} aborted: {why}"
+
+    def on_total(self, match: re.Match[str]) -> None:
+        run = self._unfinished()
+        for which, time_s in zip(SPREAD, match.groups(), strict=True):
+            run.add(f"total_time_{which}", float(time_s), "s")
+
+    def on_times(self, match: re.Match[str]) -> None:
+        kind = "exclusive" if match[1] == "Excl" else "inclusive"
+        self.collect(lambda body: self._close(body, _read_times(self.run, kind, body)))
+
+    def on_memory(self, match: re.Match[str]) -> None:
+        arena = _word_before(match)
+        self.collect(lambda body: self._close(body, _read_memory(self.run, match, arena, body)))
+
+    def _close(self, table: str, last_row_end: int) -> None:
+        rules = len(_RULE.findall(table, last_row_end)) if last_row_end else 0
+        self.run.last_table_closed = rules > 0
+        if self.run.rules_after_first_table is None:
+            self.run.rules_after_first_table = rules
+
+    def on_begin(self, match: re.Match[str]) -> None:
+        self.run.region = squeezed(match[1])
+
+    def on_end(self, match: re.Match[str]) -> None:
+        self.run.region = ""
+
+    def on_unused(self, match: re.Match[str]) -> None:
+        def read(body: str) -> None:
+            self.run.parsed.labels["unused_inputs"] = " ".join(dict.fromkeys(_UNUSED.findall(body)))
+
+        self.collect(read)
+
+    def on_gpu_memory(self, match: re.Match[str]) -> None:
+        if (word := _word_before(match)) in ("Total", "Free"):  # Its MB are MiB.
+            self.run.add(f"gpu_memory_{word.lower()}", _largest(match[1]), "MiB")
+
+    def on_arena(self, match: re.Match[str]) -> None:
+        self.run.add(f"arena_{match[2]}", _largest(match[3]), "MiB", squeezed(match[1]) or "Main")
+
+    def conclude(self, run: _Run) -> None:
+        if run.get("gpu_memory_total"):
+            run.parsed.labels.setdefault("backend", "gpu")
         # An excerpt without the banner need not have the last line either. Nor do its tables
         # close with a rule, if it comes from the manual.
-        closed = self.last_table_closed or self.rules_after_first_table == 1
-        if not self.finalized and (self.started or not self.has_inclusive or not closed):
-            self.parsed.gaps.append("the log stops before AMReX has finished")
-        return self.parsed
+        closed = run.last_table_closed or run.rules_after_first_table == 1
+        if not run.finalized and (run.started or not run.has_inclusive or not closed or run.region):
+            run.parsed.gaps.append("the log stops before AMReX has finished")
 
 
-def _row_name(before: str) -> str:
-    """What stands between the last row or rule and a row's numbers, on the row's own line."""
-    return " ".join(_RULE.split(before[-2000:].rstrip().rpartition("\n")[2])[-1].split())
-
-
-class TinyProfiler:
-    def __init__(self) -> None:
-        self._runs = [_Run()]
-        self._text = ""
-        self._table: tuple[str, re.Match[str], str] | None = None  # kind, header, word before it
-
-    def feed(self, text: str) -> None:
-        self._text += undecorated(text)
-        self._scan(len(self._text) - _LOOK_AHEAD)
-
-    def runs(self) -> list[Parsed]:
-        """Call once, after the last of the text."""
-        self._scan(len(self._text))
-        self._end_table(self._text)
-        return [run.result() for run in self._runs]
-
-    def finish(self) -> Parsed:
-        return self.runs()[-1]
-
-    def _scan(self, limit: int) -> None:
-        text, done = self._text, 0
-        found = [
-            (m.start(), name, m) for name, each in _PATTERNS.items() for m in each.finditer(text)
-        ]
-        for start, name, match in sorted(found, key=lambda each: each[0]):
-            if done <= start < limit:
-                self._end_table(text[done:start])
-                word = "".join(text[max(done, start - 80) : start].split()[-1:])
-                self._take(name, match, word)
-                done = match.end()
-        kept = _LONGEST_TABLE if self._table else 2 * _LOOK_AHEAD
-        if self._table and len(text) - done > kept:
-            self._end_table(text[done:limit])
-            kept = 2 * _LOOK_AHEAD
-        self._text = text[max(done, len(text) - kept) :]
-
-    def _take(self, name: str, match: re.Match[str], word: str) -> None:
-        run = self._runs[-1]
-        is_new = name == "start" or (run.finalized and name in ("total", "ranks", "version"))
-        if is_new and (run.started or run.values):
-            self._runs.append(run := _Run())
-        if name in ("times", "memory", "unused"):
-            self._table = name, match, word
-        elif name in ("begin", "end"):
-            run.region = match["region"] if name == "begin" else ""
-        else:
-            self._note(run, name, match)
-            self._measure(run, name, match, word)
-
-    @staticmethod
-    def _note(run: _Run, name: str, match: re.Match[str]) -> None:
-        labels = run.parsed.labels
-        if name == "start" or (name == "version" and match["stage"] == "initialized"):
-            run.started = True
-            labels.setdefault("ranks", "1")  # A build without MPI says nothing of ranks.
-        if name == "version":
-            labels["amrex"] = match["amrex"]
-            run.finalized = match["stage"] == "finalized"
-        elif name in ("ranks", "threads", "gpus"):
-            labels[name] = match[1]
-        elif name == "abort" and run.parsed.failure is None:
-            run.parsed.failure = f"rank {match['rank']} aborted: {' '.join(match['why'].split())}"
-
-    @staticmethod
-    def _measure(run: _Run, name: str, match: re.Match[str], word: str) -> None:
-        if name == "step":
-            run.add("step_time", "", float(match["seconds"]), "s")
-        elif name == "total":
-            for which in _SPREAD:
-                run.add(f"total_time_{which}", "", float(match[which]), "s")
-        elif name == "gpu_memory" and word in ("Total", "Free"):  # Its MB are MiB.
-            run.add(f"gpu_memory_{word.lower()}", "", _largest(match["mib"]), "MiB")
-        elif name == "arena":
-            run.add(
-                f"arena_{match['use']}", match["pool"] or "Main", _largest(match["space"]), "MiB"
-            )
-
-    def _end_table(self, body: str) -> None:
-        if self._table is None:
-            return
-        (kind, header, word), self._table = self._table, None
-        run = self._runs[-1]
-        if kind == "unused":
-            run.parsed.labels["unused_inputs"] = " ".join(dict.fromkeys(_UNUSED.findall(body)))
-            return
-        end = (
-            _read_times(run, header, body)
-            if kind == "times"
-            else _read_memory(run, header, word, body)
-        )
-        rules = len(_RULE.findall(body, end)) if end else 0
-        run.last_table_closed = rules > 0
-        if run.rules_after_first_table is None:
-            run.rules_after_first_table = rules
+def _word_before(match: re.Match[str]) -> str:
+    return "".join(text_before(match).split()[-1:])
 
 
 def _largest(text: str) -> float:
     return max(map(float, re.findall(r"\d+", text)), default=0)
 
 
-def _read_times(run: _Run, header: re.Match[str], body: str) -> int:
+def _row_name(before: str) -> str:
+    """What stands between the last row or rule and a row's numbers, on the row's own line."""
+    line = before[-2000:].rstrip().rpartition("\n")[2]
+    return squeezed(_RULE.split(line)[-1] if "-----" in line else line)
+
+
+def _read_times(run: _Run, kind: str, body: str) -> int:
     """Returns where its last row ends. A region's tables repeat the names, so they stand apart."""
-    kind = "exclusive" if header["kind"] == "Excl" else "inclusive"
     prefix, inside = ("subregion", f"{run.region} / ") if run.region else ("region", "")
+    calls, least, mean, most = f"{prefix}_calls", *(f"{prefix}_{kind}_{each}" for each in SPREAD)
     end = 0
     for row in _TIME_ROW.finditer(body):
         name, end = _row_name(body[end : row.start()]), row.end()
-        times = [float(each) for each in row.groups()[1:]]
-        if not name or times[0] > times[2] or re.search(rf"\d\s+{_REAL}\s+\d|\d%", name):
-            run.parsed.gaps[:] = [f"a row of the profile is damaged: {name} {row[0]}"[:200]]
+        low, high, scope = float(row[2]), float(row[4]), inside + name
+        if not name or low > high or (("%" in name or " " in name) and _FIGURES.search(name)):
+            run.parsed.gaps[:] = [f"a row of the profile is damaged: {name}{row[0]}"[:200]]
             continue
         if kind == "exclusive" or name != "Other":  # The two tables merge different timers in it.
-            run.add(f"{prefix}_calls", inside + name, int(row[1]), "calls")
-        for which, time_s in zip(_SPREAD, times, strict=True):
-            run.add(f"{prefix}_{kind}_{which}", inside + name, time_s, "s")
+            run.add(calls, int(row[1]), "calls", scope)
+        run.add(least, low, "s", scope)
+        run.add(mean, float(row[3]), "s", scope)
+        run.add(most, high, "s", scope)
         run.has_inclusive |= kind == "inclusive"
     return end
 
@@ -198,18 +201,30 @@ def _read_times(run: _Run, header: re.Match[str], body: str) -> int:
 def _read_memory(run: _Run, header: re.Match[str], arena: str, body: str) -> int:
     """`region_memory` is the high-water mark, and `region_mean_memory` the mean over time."""
     counts, cells = 2 if header["nfree"] else 1, 6 if header["spread"] else 2
+    metrics = [f"region_{kind}_{which}" for kind in ("mean_memory", "memory") for which in SPREAD]
     end = 0
-    for row in re.finditer(r"(?<!\S)" + r"\s+".join([r"(\d+)"] * counts + [_SIZE] * cells), body):
+    for row in phrase(r"\s" + " ".join([f"({WHOLE})"] * counts + [_SIZE] * cells)).finditer(body):
         scope, end = f"{arena}: {_row_name(body[end : row.start()])}", row.end()
         parts = row.groups()[counts:]
-        sizes = [
-            int(number) * _MIB[unit] for number, unit in zip(parts[::2], parts[1::2], strict=True)
-        ]
-        run.add("region_allocations", scope, int(row[1]), "calls")
-        for metric, part in (
-            ("region_mean_memory", sizes[: cells // 2]),
-            ("region_memory", sizes[cells // 2 :]),
-        ):
-            for which, size in zip(_SPREAD, part * (6 // cells), strict=True):
-                run.add(f"{metric}_{which}", scope, size, "MiB")
+        run.add("region_allocations", int(row[1]), "calls", scope)
+        for index, metric in enumerate(metrics):
+            cell = 2 * (index * cells // 6)  # One rank has one cell for its three figures.
+            run.add(metric, int(parts[cell]) * _MIB[parts[cell + 1]], "MiB", scope)
     return end
+
+
+FORMAT = Format(
+    "tinyprofiler",
+    TinyProfiler,
+    Landmarks(start=rf"{_START} \(", version=_VERSION, abort=_ABORT, total=_TOTAL, times=_TIMES),
+    Reading(
+        "An AMReX code, with TinyProfiler",
+        ("tinyprofiler",),
+        (
+            MetricRule("step_time", "s", "lower", title="Time per step"),
+            MetricRule("total_time_max", "s", "lower", title="Total time"),
+        ),
+        ("step_time", "total_time_max"),
+    ),
+    ("code", "version", "amrex", "sync_timers"),
+)

@@ -1,0 +1,179 @@
+"""What the parsers of other people's logs share.
+
+A pasted log may have lost its columns and even its line ends, and may stop anywhere. So a parser
+names landmarks, which are short phrases, and reads them and the text between them in order. A
+number counts only once something follows it.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from operator import itemgetter
+from typing import ClassVar, Generic, TypeVar
+
+from benchsweep.campaign.cases import Reading
+from benchsweep.parsers.decoding import undecorated
+from benchsweep.parsers.parsed import Parsed, Value
+
+REAL = r"\d{1,20}+(?:\.\d{0,30}+)?+(?:[eE][-+]?\d{1,2}+)?+"
+WHOLE = r"\d{1,18}+"
+FOLLOWED = r"(?=\s+\S)"  # after a number: the log does not stop within it
+SPREAD = ("min", "avg", "max")
+
+_LOOK_AHEAD = 4096  # No landmark is longer, so one that starts before this margin is whole.
+_LOOK_BEHIND = 256
+_LONGEST_BODY = 4 << 20
+
+
+def phrase(pattern: str) -> re.Pattern[str]:
+    """A pattern in which a space stands for any white space."""
+    return re.compile(pattern.replace(" ", r"\s++"))
+
+
+def squeezed(text: str) -> str:
+    return " ".join(text.split())
+
+
+class Landmarks:
+    """Phrases by name. Each starts with plain text, so a block without that is skipped at once."""
+
+    def __init__(self, **phrases: str) -> None:
+        self._each = [
+            (name, re.split(r"[^\w:/=<#-]", pattern.removeprefix("\\["))[0], phrase(pattern))
+            for name, pattern in phrases.items()
+        ]
+
+    def find(self, text: str, start: int) -> list[tuple[int, str, re.Match[str]]]:
+        found = [
+            (match.start(), name, match)
+            for name, word, pattern in self._each
+            if (first := text.find(word, start)) >= 0
+            for match in pattern.finditer(text, max(start, first - 1))
+        ]
+        return sorted(found, key=itemgetter(0))
+
+    def occur_in(self, text: str) -> bool:
+        return any(word in text and pattern.search(text) for _, word, pattern in self._each)
+
+
+@dataclass
+class Draft:
+    """A run while it is read. A later value of a metric replaces an earlier one."""
+
+    parsed: Parsed = field(default_factory=Parsed)
+    values: dict[tuple[str, str], Value] = field(default_factory=dict)
+
+    def add(self, metric: str, value: float, unit: str, scope: str = "") -> None:
+        self.values[metric, scope] = Value(metric, value, unit, scope)
+
+    def get(self, metric: str, scope: str = "") -> float | None:
+        found = self.values.get((metric, scope))
+        return found.value if found else None
+
+    def lacks(self, what: str) -> None:
+        if not self.parsed.gaps:
+            self.parsed.gaps.append(what)
+
+
+D = TypeVar("D", bound=Draft)
+
+
+class Scanner(Generic[D]):
+    """Calls `on_<name>(match)` for each landmark, and `between` for the text around them."""
+
+    landmarks: ClassVar[Landmarks]
+    draft: Callable[[], D]
+
+    def __init__(self) -> None:
+        self.run = self.draft()
+        self._ended: list[Parsed] = []
+        self._text, self._done = "", 0
+        self._body: list[str] = []
+        self._body_size = 0
+        self._body_reader: Callable[[str], None] | None = None
+
+    def feed(self, text: str) -> None:
+        self.feed_plain(undecorated(text))
+
+    def feed_plain(self, text: str) -> None:
+        self._text += text
+        if len(self._text) - self._done > 2 * _LOOK_AHEAD:
+            self._scan(len(self._text) - _LOOK_AHEAD)
+
+    def drain(self) -> list[Parsed]:
+        """The runs that have ended since the last call."""
+        ended, self._ended = self._ended, []
+        return ended
+
+    def runs(self) -> list[Parsed]:
+        """The runs not yet drained. Call once, after the last of the text."""
+        self._scan(len(self._text))
+        self._end_body("")
+        self.end_log()
+        return self.drain()
+
+    def finish(self) -> Parsed:
+        return self.runs()[-1]
+
+    # For the parsers
+
+    def between(self, text: str) -> None:
+        """Text outside landmarks, in pieces that may end anywhere."""
+
+    def conclude(self, run: D) -> None:
+        """Derive what needs the whole run, and say what it lacks."""
+
+    def end_log(self) -> None:
+        self.next_run()
+
+    def next_run(self) -> D:
+        self.conclude(self.run)
+        self.run.parsed.values = list(self.run.values.values())
+        self._ended.append(self.run.parsed)
+        self.run = self.draft()
+        return self.run
+
+    def collect(self, reader: Callable[[str], None]) -> None:
+        """Give `reader` the text up to the next landmark, and a NUL if there is one."""
+        self._body_reader = reader
+
+    def _end_body(self, ending: str) -> None:
+        if reader := self._body_reader:
+            body = "".join(self._body) + ending
+            self._body, self._body_size, self._body_reader = [], 0, None
+            reader(body)
+
+    def _pass(self, text: str) -> None:
+        self.between(text)
+        if self._body_reader:
+            self._body.append(text)
+            self._body_size += len(text)
+            if self._body_size > _LONGEST_BODY:
+                self._end_body("")
+
+    def _scan(self, limit: int) -> None:
+        text, done = self._text, self._done
+        for start, name, match in self.landmarks.find(text, done):
+            if done <= start < limit:
+                self._pass(text[done:start])
+                self._end_body("\0")
+                getattr(self, f"on_{name}")(match)
+                done = match.end()
+        if done < limit:
+            self._pass(text[done:limit])
+            done = limit
+        kept = max(0, done - _LOOK_BEHIND)
+        self._text, self._done = text[kept:], done - kept
+
+
+def text_before(match: re.Match[str]) -> str:
+    return match.string[max(0, match.start() - _LOOK_BEHIND) : match.start()]
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    parser: type[Scanner]  # type: ignore[type-arg]
+    signs: Landmarks  # Any of them shows that a file is of this format.
+    reading: Reading  # what its metrics mean
+    axes: tuple[str, ...] = ()  # the labels in which runs must agree to be repeats of one case
