@@ -108,5 +108,5 @@ def test_only_ok_runs_of_one_build_are_pooled(workspace):
     )
     assessment = assess(load_results(store))
     assert [pool.sample("rate").values for pool in assessment.pools] == [[2, 3, 4], [5]]
-    assert [finding.code for finding in assessment.findings] == ["several-builds"]
+    assert [finding.code for finding in assessment.findings] == ["several-builds", "noisy"]
     assert not assessment.passed

@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 
 from benchsweep.analysis import findings
+from benchsweep.analysis.acceptance import Trial, missed_thresholds, try_thresholds
+from benchsweep.analysis.energy import Cost, Energy, find_costs, find_energies
 from benchsweep.analysis.findings import Finding
 from benchsweep.analysis.limits import Ceilings, Share, find_ceilings, find_shares
+from benchsweep.analysis.noise import noisy
 from benchsweep.analysis.results import Results
 from benchsweep.analysis.scaling import Series, find_series
 from benchsweep.analysis.screening import Ranking, rank_nodes
@@ -25,6 +28,9 @@ class Assessment:
     shares: dict[Pool, Share]
     findings: list[Finding]
     hosts: dict[str, str]  # each screened node: ok, slow, untested or failed
+    trials: list[Trial]  # each threshold, on each case that it applies to
+    energies: dict[Pool, Energy]
+    costs: dict[Pool, Cost]
 
     @property
     def asked_pools(self) -> list[Pool]:
@@ -36,25 +42,40 @@ class Assessment:
         return [host for host, verdict in self.hosts.items() if verdict != "ok"]
 
     @property
+    def misses(self) -> list[Trial]:
+        return [trial for trial in self.trials if not trial.is_met]
+
+    @property
     def passed(self) -> bool:
-        return list(self.results.tally) == [Status.OK] and not self.failed_hosts
+        return list(self.results.tally) == [Status.OK] and not (self.failed_hosts or self.misses)
 
     @property
     def verdict(self) -> str:
         tally, runs = self.results.tally, len(self.results.current)
         if self.passed:
-            return f"All {runs:,} runs are ok." if runs > 1 else "The one run is ok."
+            text = f"All {runs:,} runs are ok" if runs > 1 else "The one run is ok"
+            return text + (f"; {count(len(self.trials), 'threshold')} met." if self.trials else ".")
         text = ", ".join(f"{number:,} {status}" for status, number in tally.items())
         slow = list(self.hosts.values()).count("slow")
-        return f"{count(runs, 'run')}: {text or 'none'}" + (
-            f"; {count(slow, 'slow node')}." if slow else "."
-        )
+        parts = [f"{count(runs, 'run')}: {text or 'none'}"]
+        if slow:
+            parts.append(count(slow, "slow node"))
+        if self.misses:
+            parts.append(f"{len(self.misses):,} of {count(len(self.trials), 'threshold')} missed")
+        return "; ".join(parts) + "."
 
 
-def _host_verdicts(results: Results, rankings: list[Ranking]) -> dict[str, str]:
+def _host_verdicts(
+    results: Results, rankings: list[Ranking], trials: list[Trial]
+) -> dict[str, str]:
     """The worst that is known of each node."""
     order = ["ok", "untested", "slow", "failed"]
     marks = [(s.pool.case, "slow") for ranking in rankings for s in ranking.standings if s.is_slow]
+    marks += (
+        (trial.pool.case, "untested" if trial.measured is None else "slow")
+        for trial in trials
+        if not trial.is_met
+    )
     for run in results.current:
         untested = run.status in _UNTESTED or run.cause.startswith("build failed")
         marks.append(
@@ -74,8 +95,24 @@ def assess(results: Results) -> Assessment:
     shares = {
         each.pool: each for each in find_shares(pools, ceilings, results.declaration.datasheets)
     }
-    found = findings.find_all(results, pools, rankings, ceilings, shares.values())
+    declaration = results.declaration
+    trials = try_thresholds(pools, declaration.thresholds, shares)
+    found = [
+        *missed_thresholds(trials),
+        *findings.find_all(results, pools, rankings, ceilings, shares.values()),
+        *noisy(pools),
+    ]
     series = list(find_series([pool for pool in pools if not pool.case.is_ceiling]))
     return Assessment(
-        results, pools, series, rankings, ceilings, shares, found, _host_verdicts(results, rankings)
+        results,
+        pools,
+        series,
+        rankings,
+        ceilings,
+        shares,
+        found,
+        _host_verdicts(results, rankings, trials),
+        trials,
+        find_energies(pools, declaration.datasheets),
+        find_costs(pools, declaration.prices),
     )

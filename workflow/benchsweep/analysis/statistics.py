@@ -7,8 +7,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scipy.special import stdtrit
-
 
 @dataclass(frozen=True)
 class Estimate:
@@ -18,8 +16,10 @@ class Estimate:
     high: float | None
 
 
-@functools.cache
-def t_quantile(degrees: int, probability: float) -> float:
+@functools.lru_cache(maxsize=1024)
+def t_quantile(degrees: float, probability: float) -> float:
+    from scipy.special import stdtrit  # Slow to load, and single runs do without it.
+
     return float(stdtrit(degrees, probability))
 
 

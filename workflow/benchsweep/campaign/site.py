@@ -103,6 +103,7 @@ class Toolchain(Model):
     mpicxx: Text | None = None
     flags: Many[Text] = ["-O3 -march=native"]
     launcher: Text | None = None
+    gpu_aware_mpi: bool = False
     modules: Words = []
     provides: dict[Name, Text] = {}  # the prefix of each package that is installed here
     env: dict[Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")], Text] = {}

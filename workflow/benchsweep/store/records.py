@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from enum import StrEnum
 
 from benchsweep.campaign.cases import Build, Case, Reading
+from benchsweep.campaign.thresholds import Threshold
 
 FORMAT = 1
 
@@ -55,6 +56,8 @@ class Record:
     elapsed_s: float | None = None
     detail: str = ""
     scheduler_state: str | None = None
+    energy_j: float | None = None  # of all its nodes, from its start to its end
+    energy_source: str = ""  # RAPL or SLURM
 
     @property
     def succeeded(self) -> bool:
@@ -129,6 +132,12 @@ class Closing:
 
 
 @dataclass(frozen=True)
+class Price:
+    per_node_hour: float
+    currency: str
+
+
+@dataclass(frozen=True)
 class Declaration:
     """What the campaign asked for when it last ran, and how to read each app definition so far."""
 
@@ -138,6 +147,9 @@ class Declaration:
     cases: tuple[Case, ...]
     readings: dict[str, Reading]
     datasheets: dict[str, dict[str, float]] = field(default_factory=dict)  # by partition
+    allocation_noise: float | None = None
+    thresholds: tuple[Threshold, ...] = ()
+    prices: dict[str, Price] = field(default_factory=dict)  # by partition
 
 
 @dataclass(frozen=True)

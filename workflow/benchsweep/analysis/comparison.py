@@ -1,0 +1,214 @@
+"""Campaigns against a baseline, or the values of one axis against one of them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from benchsweep.analysis.assessment import Assessment
+from benchsweep.analysis.axes import Axes
+from benchsweep.analysis.differences import Difference, find_differences
+from benchsweep.analysis.matching import Entry, Matching, Unmatched, entries_of, match
+from benchsweep.analysis.ratios import Contrast, Observation, Ratio, Side, Verdict, find_ratios
+from benchsweep.analysis.summary import Pool
+from benchsweep.campaign.cases import MetricRule
+from benchsweep.common.errors import InputError, suggest
+
+DEFAULT_TOLERANCE = 0.03
+DEFAULT_ALLOCATION_NOISE = 0.01
+
+
+@dataclass(frozen=True)
+class Options:
+    tolerance: float = DEFAULT_TOLERANCE
+    allocation_noise: float | None = None  # None: as each campaign's site states, or the default
+    ignore: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Change:
+    """One metric of one matched case."""
+
+    base: Pool
+    new: Pool
+    rule: MetricRule
+    scope: str
+    unit: str
+    ratio: Ratio
+
+    @property
+    def axes(self) -> Axes:
+        return self.new.axes
+
+
+@dataclass(frozen=True)
+class Comparison:
+    base_name: str
+    new_name: str
+    changes: list[Change]  # of every metric that both sides have
+    unmatched: list[Unmatched]
+    differences: list[Difference]
+    obstacles: list[str]  # where no case has a partner: the fewest axes to ignore to find one
+    tolerance: float
+    allocation_noise: tuple[float, float]  # assumed for the base and the new side
+
+    @property
+    def judged(self) -> list[Change]:
+        """The headline metrics, the worst ratio first."""
+        return sorted((c for c in self.changes if c.ratio.verdict), key=lambda c: c.ratio.value)
+
+    @property
+    def tally(self) -> dict[Verdict, int]:
+        counts = Counter(change.ratio.verdict for change in self.changes)
+        return {verdict: counts[verdict] for verdict in Verdict if counts[verdict]}
+
+    @property
+    def broken(self) -> list[Unmatched]:
+        return [each for each in self.unmatched if each.is_broken]
+
+    @property
+    def regressed(self) -> bool:
+        return Verdict.SLOWER in self.tally or bool(self.broken)
+
+    @property
+    def verdict(self) -> str:
+        counts = {"broken": len(self.broken)} | {v.value: n for v, n in self.tally.items()}
+        counts["unmatched"] = len(self.unmatched) - len(self.broken)
+        text = ", ".join(f"{number:,} {word}" for word, number in counts.items() if number)
+        return f"{self.new_name} against {self.base_name}: {text or 'no verdict'}."
+
+
+_Observed = dict[tuple[str, str, str], list[Observation]]  # by metric, scope and unit
+
+
+def _observe(pool: Pool) -> _Observed:
+    found: _Observed = {}
+    for run in pool.runs:
+        allocation = (run.spec.job_id or run.spec.batch) if run.spec else ""
+        for value in run.parsed.values:
+            own = found.setdefault((value.metric, value.scope, value.unit), [])
+            own.append(Observation(value.value, allocation, run.repeat))
+    return {key: own for key, own in found.items() if min(each.value for each in own) > 0}
+
+
+def _contrasts(
+    base: Pool, new: Pool, noise: tuple[float, float], *, may_pair: bool
+) -> Iterator[tuple[tuple[MetricRule, str, str], Contrast]]:
+    """A metric compares only within one scope and unit, so a peak never meets a mean."""
+    before = _observe(base)
+    headlines = {(rule.name, rule.scope) for rule in new.headlines if rule.better}
+    for (metric, scope, unit), after in _observe(new).items():
+        if earlier := before.get((metric, scope, unit)):
+            rule, is_judged = new.reading.rule(metric), (metric, scope) in headlines
+            # Such as a size or an error, which no allocation changes.
+            is_exact = not is_judged and all(
+                len({each.value for each in side}) == 1 for side in (earlier, after)
+            )
+            first, second = (0.0, 0.0) if is_exact else noise
+            sides = Side(earlier, first), Side(after, second)
+            family = None if is_judged else (new.case.app, metric, scope, is_exact)
+            contrast = Contrast(*sides, rule.better == "lower", is_judged, may_pair, family)
+            yield (rule, scope, unit), contrast
+
+
+def _compare(
+    base_name: str,
+    matchings: dict[str, Matching],
+    noise: tuple[float, float],
+    options: Options,
+    *,
+    may_pair: bool,
+) -> list[Comparison]:
+    found = [
+        (name, pair, *each)
+        for name, matching in matchings.items()
+        for pair in matching.pairs
+        for each in _contrasts(*pair, noise, may_pair=may_pair)
+    ]
+    ratios = find_ratios([contrast for *_, contrast in found], options.tolerance)
+    changes: dict[str, list[Change]] = {name: [] for name in matchings}
+    for (name, (base, new), metric, _), ratio in zip(found, ratios, strict=True):
+        changes[name].append(Change(base, new, *metric, ratio))
+    return [
+        Comparison(
+            base_name,
+            name,
+            changes[name],
+            [*matching.unmatched, *_without_verdict(matching, changes[name])],
+            find_differences(matching.pairs),
+            matching.obstacles,
+            options.tolerance,
+            noise,
+        )
+        for name, matching in matchings.items()
+    ]
+
+
+def _without_verdict(matching: Matching, changes: Sequence[Change]) -> Iterator[Unmatched]:
+    judged = {(change.new, change.rule.name) for change in changes if change.ratio.verdict}
+    for _, new in matching.pairs:
+        names = [rule.name for rule in new.headlines if rule.better]
+        if not names:
+            yield Unmatched("new", new.axes, "no headline metric says what is `better`", new.runs)
+        for name in (name for name in names if (new, name) not in judged):
+            reason = f"{name} is not above 0 on both sides, in one unit and scope"
+            yield Unmatched("new", new.axes, reason, new.runs)
+
+
+def _entries(assessment: Assessment) -> list[Entry]:
+    return entries_of(assessment.results.runs, assessment.pools)
+
+
+def _noise(assessment: Assessment, options: Options) -> float:
+    stated = (options.allocation_noise, assessment.results.declaration.allocation_noise)
+    return next((each for each in stated if each is not None), DEFAULT_ALLOCATION_NOISE)
+
+
+def _check_axes(option: str, names: Sequence[str], entries: Sequence[Entry]) -> None:
+    known = dict.fromkeys(name for entry in entries for name in entry.axes)
+    for name in names:
+        if name not in known:
+            raise InputError(f"{option}: '{name}' is no axis; {suggest(name, known)}")
+
+
+def campaign_names(assessments: Sequence[Assessment]) -> list[str]:
+    """Their folders' names, with as many parents as tell them apart."""
+    paths = [each.results.root.parts for each in assessments]
+    for depth in range(1, max(map(len, paths)) + 1):
+        names = ["/".join(parts[-depth:]) for parts in paths]
+        if len(set(names)) == len(set(paths)):
+            break
+    return names
+
+
+def compare_campaigns(assessments: Sequence[Assessment], options: Options) -> list[Comparison]:
+    """Each later campaign against the first. Where nothing matches, `changes` is empty."""
+    names, entries = campaign_names(assessments), [_entries(each) for each in assessments]
+    _check_axes("--ignore", options.ignore, [entry for own in entries for entry in own])
+    comparisons = []
+    for name, assessment, own in list(zip(names, assessments, entries, strict=True))[1:]:
+        matching = match(entries[0], own, options.ignore)
+        noise = _noise(assessments[0], options), _noise(assessment, options)
+        comparisons += _compare(names[0], {name: matching}, noise, options, may_pair=False)
+    return comparisons
+
+
+def compare_along(
+    assessment: Assessment, axis: str, base: str, options: Options
+) -> list[Comparison]:
+    """Each other value of an axis against `base`. They share one risk of a false alarm."""
+    entries = _entries(assessment)
+    _check_axes("--by", [axis], entries)
+    _check_axes("--ignore", options.ignore, entries)
+    groups: dict[str, list[Entry]] = {}
+    for entry in entries:
+        value = entry.axes.get(axis, "")
+        if text := str(value).lower() if isinstance(value, bool) else str(value):
+            groups.setdefault(text, []).append(entry)
+    if base not in groups:
+        raise InputError(f"--base: no case has {axis} '{base}'; {suggest(base, groups)}")
+    baseline = groups.pop(base)
+    if not groups:
+        raise InputError(f"--by: no case has another {axis} than '{base}', so none is compared")
+    ignore, noise = (axis, *options.ignore), _noise(assessment, options)
+    matchings = {f"{axis} {value}": match(baseline, own, ignore) for value, own in groups.items()}
+    return _compare(f"{axis} {base}", matchings, (noise, noise), options, may_pair=True)

@@ -1,0 +1,205 @@
+"""Ratios between two sets of repeats, with intervals and verdicts. See docs/statistics.md."""
+
+import bisect
+import math
+import statistics
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from benchsweep.analysis.moderation import Variance, moderate, variance_of
+from benchsweep.analysis.statistics import t_quantile
+
+RISK = 0.05
+MOST_REPEATS = 200
+
+
+class Verdict(StrEnum):
+    SLOWER = "slower"
+    FASTER = "faster"
+    INCONCLUSIVE = "inconclusive"
+    SAME = "same"
+
+
+class Design(StrEnum):
+    """Where an interval comes from."""
+
+    PAIRED = "paired"  # runs that shared an allocation, whose luck cancels
+    ALLOCATIONS = "allocations"  # the spread between several on each side
+    ASSUMED = "assumed"  # the spread of repeats, and a stated one between allocations
+    NONE = "none"  # one repeat
+
+
+@dataclass(frozen=True)
+class Observation:
+    value: float  # above 0
+    allocation: str
+    repeat: int
+
+
+@dataclass(frozen=True)
+class Side:
+    observations: Sequence[Observation]
+    allocation_noise: float  # a standard deviation, as a share; for when there is one allocation
+
+
+@dataclass(frozen=True)
+class Contrast:
+    base: Side
+    new: Side
+    lower_is_better: bool = False
+    is_judged: bool = True
+    may_pair: bool = False  # Both sides name their allocations and repeats alike.
+    family: Hashable = None  # Variances are moderated among those of one family.
+
+
+@dataclass(frozen=True)
+class Effort:
+    """For each side, in all."""
+
+    repeats: int
+    allocations: int
+
+
+@dataclass(frozen=True)
+class Ratio:
+    base: float  # geometric means
+    new: float
+    value: float  # Above 1 is better.
+    low: float | None  # the 95% interval, for this ratio alone
+    high: float | None
+    design: Design
+    verdict: Verdict | None  # None if it is not judged
+    needs: Effort | None = None  # to settle an inconclusive one, if that is known and in reach
+
+
+@dataclass(frozen=True)
+class _Term:
+    """A mean of logarithms, and what makes it uncertain."""
+
+    kind: str
+    mean: float
+    units: int  # independent values: allocations if there are several, else repeats
+    repeats: int
+    variance: Variance | None  # of one unit
+    luck: float  # the variance of a lone allocation, which no repeat lessens
+
+    @property
+    def allocations(self) -> int:
+        return self.units if self.kind.endswith("allocations") else 1
+
+
+def _term(name: str, logs: Sequence[tuple[str, float]], allocation_noise: float) -> _Term:
+    groups = defaultdict(list)
+    for allocation, value in logs:
+        groups[allocation].append(value)
+    if len(groups) > 1:
+        kind, sample, luck = "allocations", [statistics.fmean(g) for g in groups.values()], 0.0
+    else:
+        kind, sample, luck = "repeats", [value for _, value in logs], allocation_noise**2
+    variance = variance_of(sample) if len(sample) > 1 else None
+    return _Term(f"{name} {kind}", statistics.fmean(sample), len(sample), len(logs), variance, luck)
+
+
+def _terms(contrast: Contrast) -> tuple[float, list[_Term]]:
+    """The base's mean logarithm; and a term for each side, or one for the pairs' differences."""
+    base, new = (
+        [((each.allocation, each.repeat), math.log(each.value)) for each in side.observations]
+        for side in (contrast.base, contrast.new)
+    )
+    partners = dict(base) if contrast.may_pair else {}
+    pairs = [(key[0], partners[key], value) for key, value in new if key in partners]
+    if len(pairs) >= max(2, min(len(base), len(new)) / 2):
+        level = _term("base", [(allocation, first) for allocation, first, _ in pairs], 0).mean
+        return level, [_term("pairs", [(each, b - a) for each, a, b in pairs], 0)]
+    first = _term("base", [(key[0], log) for key, log in base], contrast.base.allocation_noise)
+    second = _term("new", [(key[0], log) for key, log in new], contrast.new.allocation_noise)
+    return first.mean, [replace(first, mean=-first.mean), second]
+
+
+def _moderate_terms(contrasts: Sequence[Contrast], terms: list[list[_Term]]) -> None:
+    families = defaultdict(list)
+    for contrast, own in zip(contrasts, terms, strict=True):
+        for i, term in enumerate(own):
+            if term.variance:
+                families[contrast.family, term.kind].append((own, i, term.variance))
+    for members in families.values():
+        for (own, i, _), variance in zip(members, moderate([m[2] for m in members]), strict=True):
+            own[i] = replace(own[i], variance=variance)
+
+
+def _reach(terms: Sequence[_Term], risk: float) -> float:
+    """Half an interval's width, with Welch and Satterthwaite's degrees of freedom."""
+    parts = [(t.variance.value / t.units, t.variance.degrees) for t in terms if t.variance]
+    total = sum(value for value, _ in parts) + sum(term.luck for term in terms)
+    doubt = sum(value**2 / degrees for value, degrees in parts)
+    degrees = min(total**2 / doubt, 1e6) if doubt else 1e6
+    return t_quantile(degrees, 1 - risk / 2) * math.sqrt(total)
+
+
+def _with_more(term: _Term, factor: int, *, spread: bool) -> _Term:
+    """As it would be with `factor` times the repeats, in as many times the allocations or not."""
+    assert term.variance
+    if spread and term.allocations == 1:
+        variance = Variance(term.variance.value / term.units + term.luck, factor - 1)
+        return replace(term, units=factor, variance=variance, luck=0)
+    degrees = term.variance.degrees + term.units * (factor - 1)
+    return replace(term, units=term.units * factor, variance=Variance(term.variance.value, degrees))
+
+
+def _needs(terms: Sequence[_Term], margin: float, risk: float) -> Effort | None:
+    """What would bring the interval's reach within `margin`, if the estimate held."""
+    repeats, allocations = max(t.repeats for t in terms), max(t.allocations for t in terms)
+    factors = range(2, max(3, MOST_REPEATS // repeats + 1))
+
+    def least(spread: bool) -> Effort | None:
+        def suffices(factor: int) -> bool:
+            return _reach([_with_more(t, factor, spread=spread) for t in terms], risk) < margin
+
+        if (i := bisect.bisect_left(factors, True, key=suffices)) == len(factors):
+            return None
+        grows = spread or allocations > 1
+        return Effort(repeats * factors[i], allocations * factors[i] if grows else 1)
+
+    return min(filter(None, map(least, (False, True))), key=lambda e: e.repeats, default=None)
+
+
+def _exp(log: float) -> float:
+    return math.exp(max(-700, min(log, 700)))
+
+
+def _ratio(
+    contrast: Contrast, level: float, terms: list[_Term], tolerance: float, risk: float
+) -> Ratio:
+    change = sum(term.mean for term in terms)
+    gain = -change if contrast.lower_is_better else change
+    verdict = Verdict.INCONCLUSIVE if contrast.is_judged else None
+    ratio = Ratio(_exp(level), _exp(level + change), _exp(gain), None, None, Design.NONE, verdict)
+    if not all(term.variance for term in terms):
+        return ratio
+    design = Design.ALLOCATIONS if all(t.allocations > 1 for t in terms) else Design.ASSUMED
+    reach = _reach(terms, RISK)
+    ratio = replace(ratio, low=_exp(gain - reach), high=_exp(gain + reach))
+    ratio = replace(ratio, design=Design.PAIRED if len(terms) == 1 else design)
+    if not contrast.is_judged:
+        return ratio
+    room = min(math.log1p(tolerance) - gain, gain - math.log1p(-tolerance))
+    if room >= reach:
+        return replace(ratio, verdict=Verdict.SAME)
+    if room >= 0:
+        return replace(ratio, needs=_needs(terms, room, RISK))
+    if abs(gain) > _reach(terms, risk):
+        return replace(ratio, verdict=Verdict.FASTER if gain > 0 else Verdict.SLOWER)
+    return replace(ratio, needs=_needs(terms, abs(gain), risk))
+
+
+def find_ratios(contrasts: Sequence[Contrast], tolerance: float) -> list[Ratio]:
+    """The judged contrasts share one 5% risk that any is called faster or slower by chance."""
+    split = [_terms(contrast) for contrast in contrasts]
+    _moderate_terms(contrasts, [terms for _, terms in split])
+    risk = RISK / max(1, sum(contrast.is_judged for contrast in contrasts))
+    return [
+        _ratio(contrast, level, terms, tolerance, risk)
+        for contrast, (level, terms) in zip(contrasts, split, strict=True)
+    ]
