@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from benchsweep.campaign.cases import Shape
+from benchsweep.campaign.cases import Case, Shape
 from benchsweep.common.ranges import expand_cpus
 from benchsweep.common.text import count
 from benchsweep.parsers.parsed import Parsed, RankSighting
@@ -55,3 +55,17 @@ def misplacement(parsed: Parsed, shape: Shape, *, pinned: bool) -> str | None:
         return spread or (_wrong_binding(parsed, shape) if pinned else None)
     except ValueError:
         return "the log gives a damaged CPU list"
+
+
+def wrong_devices(parsed: Parsed, case: Case) -> str | None:
+    """Whether the run had the GPUs that it was asked to use."""
+    shape, devices = case.shape, parsed.labels.get("devices", "")
+    if devices.isdecimal() and int(devices) < shape.gpus:
+        return f"the app ran on {count(int(devices), 'distinct device')}, not {shape.gpus}"
+    was_asked = shape.gpus_per_node < shape.ranks_per_node or case.may_share_gpus
+    if parsed.labels.get("gpus_shared") == "yes" and not was_asked:
+        return (
+            "ranks shared a GPU, though each was to have its own; see that every rank is shown "
+            "one, or set oversubscribe: true in the site"
+        )
+    return None

@@ -4,7 +4,7 @@ import signal
 from enum import StrEnum
 from pathlib import Path
 
-from benchsweep.analysis.placement import misplacement
+from benchsweep.analysis.placement import misplacement, wrong_devices
 from benchsweep.campaign.cases import Case
 from benchsweep.common.text import duration, figure
 from benchsweep.parsers.parsed import Parsed
@@ -86,7 +86,7 @@ def judge_run(record: Record, log: Path, parsed: Parsed, case: Case, *, pinned: 
         return Status.INCOMPLETE, "its log is missing"
     if was_aborted(log):
         return Status.FAILED, f"aborted: {likely_cause(log)}"
-    if problem := misplacement(parsed, case.shape, pinned=pinned):
+    if problem := misplacement(parsed, case.shape, pinned=pinned) or wrong_devices(parsed, case):
         return Status.INVALID, f"wrong placement: {problem}"
     if parsed.gaps:
         return Status.INCOMPLETE, parsed.gaps[0] if last_lines(log, 1) else "it printed nothing"

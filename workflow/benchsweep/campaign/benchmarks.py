@@ -5,6 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, PositiveFloat, model_validator
 
+from benchsweep.campaign.profilers import parse_profiler
 from benchsweep.campaign.values import (
     Backend,
     Count,
@@ -18,6 +19,7 @@ from benchsweep.campaign.values import (
     key_error,
     one_of,
     parse_count,
+    parse_text,
     parsed_by,
 )
 
@@ -47,6 +49,7 @@ def parse_layout(value: object) -> tuple[int, int]:
 
 
 Cores = Annotated[int | str, parsed_by(_count_or_word)]
+Profiler = Annotated[str, parsed_by(lambda value: parse_profiler(parse_text(value)))]
 
 
 class Benchmark(Model):
@@ -65,6 +68,7 @@ class Benchmark(Model):
     gpus_per_node: Many[Count] = []
     scaling: Many[Annotated[str, one_of(*SCALINGS)]] = ["strong"]
     weak_per: Many[Annotated[str, one_of(*WEAK_UNITS)]] = ["node"]
+    profiler: Many[Profiler] = [""]
     params: dict[str, Many[Any]] = {}
     exclude: list[dict[str, Many[Any]]] = []
     each_node: bool = False

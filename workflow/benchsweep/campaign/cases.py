@@ -1,11 +1,18 @@
 """What a campaign expands to. These records are frozen into the store, and all that a job reads."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 Scalar = str | int | float | bool
 
 DEFAULT_CXX = "mpicxx"
 PREFIX_LINK = "prefix"  # in a build's folder: it leads to the app's package
+SCOPE_GROUP = "scope"  # of a metric's pattern
+
+
+def for_precision(amounts: Mapping[str, float], precision: str) -> float | None:
+    """An app gives such amounts by precision, or under "" for all."""
+    return amounts.get(precision, amounts.get(""))
 
 
 @dataclass(frozen=True)
@@ -67,7 +74,7 @@ class Shape:
 
 @dataclass(frozen=True)
 class Case:
-    digest: str  # of all that follows, down to `command`
+    digest: str  # of all that follows, down to `command`, and of the last two
     app: str
     definition: str  # names the app's commands and sources
     precision: str
@@ -88,6 +95,9 @@ class Case:
     allocations: int
     node_bytes: float | None = None  # what its problem takes of each node, by the app's size rule
     is_ceiling: bool = False  # It was added, to measure the limits for other cases.
+    may_share_gpus: bool = False  # The site allows it.
+    profiler: str = ""  # a name or a prefix; such runs stay out of the statistics
+    templates: dict[str, dict[str, str]] = field(default_factory=dict)  # the values for each
 
     @property
     def placement(self) -> tuple[object, ...]:
@@ -105,6 +115,7 @@ class Case:
             backend,
             shape,
             *self.screened,
+            self.profiler and (self.profiler if self.profiler.isalnum() else "profiled"),
             f"r{repeat}",
             self.digest,
         ]
@@ -121,6 +132,7 @@ class MetricRule:
     origin: str = "measured"
     title: str = ""
     scope: str = ""  # the one that stands for the metric as a whole
+    file: str | None = None  # where to look, in place of the log
 
 
 @dataclass(frozen=True)
@@ -143,6 +155,9 @@ class Reading:
     headline: tuple[str, ...] = ()
     work: Work | None = None
     measures_ceilings: bool = False
+    outputs: tuple[str, ...] = ()  # files of the run that are read after its log
+    success: tuple[str, ...] = ()
+    failure: tuple[str, ...] = ()
 
     def rule(self, metric: str) -> MetricRule:
         return next((rule for rule in self.metrics if rule.name == metric), MetricRule(metric))

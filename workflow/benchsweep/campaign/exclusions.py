@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from benchsweep.campaign.app import AppFile
+from benchsweep.campaign.app_file import AppFile
 from benchsweep.campaign.benchmarks import BINDINGS, SCALINGS, WEAK_UNITS, parse_layout
 from benchsweep.campaign.node import BenchmarkError
 from benchsweep.campaign.site import Site
@@ -25,7 +25,7 @@ def _check_value(name: str, value: object, words: Sequence[str]) -> None:
 
 def check_rules(rules: Rules, app: AppFile, site: Site) -> None:
     """A mistyped rule would exclude nothing, and cost the runs that it was meant to save."""
-    known: dict[str, Sequence[str]] = dict.fromkeys([*_COUNTS, "layout"], ())
+    known: dict[str, Sequence[str]] = dict.fromkeys([*_COUNTS, "layout", "profiler"], ())
     known |= {name: parameter.choices or () for name, parameter in app.params.items()}
     known |= {"precision": app.precisions, "backend": BACKENDS, "bind": BINDINGS}
     known |= {"scaling": SCALINGS, "weak_per": WEAK_UNITS}

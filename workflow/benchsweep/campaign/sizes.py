@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from benchsweep.campaign.app import SizeRule
-from benchsweep.campaign.cases import Shape
+from benchsweep.campaign.app_file import SizeRule
+from benchsweep.campaign.cases import Shape, for_precision
 from benchsweep.campaign.node import Node
 from benchsweep.campaign.values import parse_bytes
 
@@ -66,7 +66,7 @@ def grown_size(rule: SizeRule, size: int, copies: int) -> int:
 def node_bytes(
     rule: SizeRule, size: object, precision: str, shape: Shape, weak_per: str
 ) -> float | None:
-    element_bytes = rule.bytes.get(precision, rule.bytes.get(""))
+    element_bytes = for_precision(rule.bytes, precision)
     if element_bytes is None or not isinstance(size, int | float) or not 0 < size < 1e30:
         return None
     elements: float = float(size) ** rule.dimensions * copies_of(shape, weak_per)
@@ -90,7 +90,7 @@ def resolve_size(
     weak_per: str,
 ) -> int:
     """One size for all the shapes of a benchmark, so that they can be compared."""
-    element_bytes = rule.bytes.get(precision, rule.bytes.get(""))
+    element_bytes = for_precision(rule.bytes, precision)
     if element_bytes is None:
         raise ValueError(f"the app's size rule gives no bytes for precision '{precision}'")
     # The nodes, or GPUs, that hold one copy of the problem.

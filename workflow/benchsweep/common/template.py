@@ -1,4 +1,4 @@
-"""Shell commands with {placeholders}, filled so that a value stays one piece of text."""
+"""Text with {placeholders}. In a shell command, a value stays one piece of text."""
 
 import re
 import shlex
@@ -30,6 +30,11 @@ def _filled(match: re.Match[str], values: Mapping[str, object], context: str) ->
     if context == "'":
         return value.replace("'", "'\\''")
     return value if context == "<<'" else shlex.quote(value)
+
+
+def fill_text(template: str, values: Mapping[str, object]) -> str:
+    """For an input file, where nothing is quoted."""
+    return _PLACEHOLDER.sub(lambda match: _filled(match, values, "<<'"), template)
 
 
 def _here_document(match: re.Match[str], values: Mapping[str, object]) -> str:

@@ -1,11 +1,14 @@
 """One attempt at a run."""
 
+import functools
+import os
 import shlex
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from benchsweep.campaign.cases import Case
+from benchsweep.common import template
 from benchsweep.execution.binaries import binary_facts
 from benchsweep.execution.compilers import Mpi, describe_launcher
 from benchsweep.execution.context import JobContext
@@ -13,10 +16,10 @@ from benchsweep.execution.launchers import Placement, make_launch
 from benchsweep.execution.programs import ProgramError
 from benchsweep.execution.provenance import process_facts
 from benchsweep.execution.rank_script import cpu_shares, rank_script, thread_variables
+from benchsweep.execution.starting import plan_start
 from benchsweep.execution.working_folder import working_folder
 from benchsweep.store.records import Item, Outcome, Record
 
-_SCRIPT_NAME = ".rank.sh"
 _FROM_BUILD = ("compiler", "flags", "mpi", "nvcc")
 
 
@@ -26,6 +29,14 @@ def _mpi_of(context: JobContext, case: Case, built: Mapping[str, str]) -> Mpi:
     if built.get("mpiexec") and built["mpiexec"] != str(mpi.launcher):
         return describe_launcher(Path(built["mpiexec"]), context.environment(case.tools))
     return mpi
+
+
+def _filled_templates(case: Case, sources: Path) -> dict[str, bytes]:
+    """Bytes that are no text, and the ends of lines, stay as they are."""
+    return {
+        place: os.fsencode(template.fill_text(os.fsdecode((sources / place).read_bytes()), values))
+        for place, values in case.templates.items()
+    }
 
 
 def make_run(context: JobContext, item: Item) -> None:
@@ -70,12 +81,11 @@ def make_run(context: JobContext, item: Item) -> None:
     facts |= {key: built[key] for key in _FROM_BUILD if key in built}
     facts |= binary_facts(case.executable or case.command, home, env)
     facts["command"] = f"{shlex.join(launch.words)} {case.command}".strip()
-    if not attempt.claim(replace(spec, provenance=facts)):
-        return
     shares = cpu_shares(shape, topology) if pinned else []
-    script = attempt.files / _SCRIPT_NAME
-    with working_folder(
-        attempt.files, home, script, rank_script(case.command, shares, topology, threading)
-    ):
-        command = [*launch.words, "bash", str(script)]
-        context.execute(attempt, command, env, case.time_limit_s)
+    as_rank = functools.partial(rank_script, shares=shares, topology=topology, variables=threading)
+    start = plan_start(case, launch.words, attempt.files, as_rank)
+    written = _filled_templates(case, store.sources(case.definition))
+    written |= {name: os.fsencode(text) for name, text in start.scripts.items()}
+    if attempt.claim(replace(spec, provenance=facts)):
+        with working_folder(attempt.files, home, written):
+            context.execute(attempt, start.command, env, case.time_limit_s)

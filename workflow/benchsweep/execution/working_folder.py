@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 # Larger files and folders are linked. Copying them for every run would cost more than many runs.
@@ -16,13 +16,16 @@ def _is_crowded(folder: Path) -> bool:
     return any(True for _ in itertools.islice(folder.rglob("*"), _MOST_FILES, None))
 
 
-def _mirror(source: Path, target: Path) -> Iterator[Path]:
+def _mirror(source: Path, target: Path, written: Mapping[Path, bytes]) -> Iterator[Path]:
     """Yields what it makes, each folder after its content."""
     target.mkdir()
     for entry in source.iterdir():
         twin = target / entry.name
-        if entry.is_dir() and not entry.is_symlink() and not _is_crowded(entry):
-            yield from _mirror(entry, twin)
+        if twin in written:
+            continue
+        holds_written = any(twin in path.parents for path in written)
+        if entry.is_dir() and (holds_written or not (entry.is_symlink() or _is_crowded(entry))):
+            yield from _mirror(entry, twin, written)
             continue
         is_plain = entry.is_file() and not entry.is_symlink()
         status = entry.lstat()
@@ -33,6 +36,12 @@ def _mirror(source: Path, target: Path) -> Iterator[Path]:
                 entry.chmod(status.st_mode & ~0o222)  # No run may change it for the next.
             twin.symlink_to(os.path.relpath(entry, target))
         yield twin
+    for path, content in written.items():
+        if path.parent == target:
+            path.write_bytes(content)
+            if (source / path.name).is_file():
+                shutil.copymode(source / path.name, path)
+            yield path
     yield target
 
 
@@ -42,14 +51,16 @@ def _version(path: Path) -> tuple[int, int, int]:
 
 
 @contextlib.contextmanager
-def working_folder(folder: Path, home: Path, script: Path, text: str) -> Iterator[None]:
-    """Afterwards only new and changed files are left, and no folder if there are none."""
-    made = {path: _version(path) for path in _mirror(home, folder)}
-    script.write_text(text)
+def working_folder(folder: Path, home: Path, written: Mapping[str, bytes]) -> Iterator[None]:
+    """It shows `home`, with the `written` files added or in the place of their namesakes.
+
+    Afterwards only new and changed files are left, and no folder if there are none.
+    """
+    contents = {folder / place: content for place, content in written.items()}
+    made = {path: _version(path) for path in _mirror(home, folder, contents)}
     try:
         yield
     finally:
-        script.unlink(missing_ok=True)
         for path, version in made.items():
             with contextlib.suppress(OSError):
                 if path.is_dir() and not path.is_symlink():

@@ -1,14 +1,17 @@
-"""Metrics that an app.yaml describes by regular expressions."""
+"""What an app.yaml describes by regular expressions: metrics, success and failure."""
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from benchsweep.campaign.cases import MetricRule
+from benchsweep.campaign.cases import SCOPE_GROUP, MetricRule
 from benchsweep.parsers import json_lines
 from benchsweep.parsers.parsed import COLOUR, Parsed, Value
 
+MOST_SCOPES = 1000  # of one metric in one run
+_LONGEST_QUOTE = 200
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eEdD][-+]?\d+)?", re.ASCII)  # D is Fortran's.
 
 
@@ -37,48 +40,112 @@ class _Tally:
         return self.sum / self.count
 
 
-class Patterns:
-    def __init__(self, rules: Iterable[MetricRule]) -> None:
-        self._rules = {
-            rule: re.compile(rule.pattern, re.MULTILINE) for rule in rules if rule.pattern
-        }
-        self._tallies: dict[MetricRule, _Tally] = {}
-        self._unreadable: dict[MetricRule, str] = {}
+class _Matches:
+    """Those of one rule, by scope."""
+
+    def __init__(self, rule: MetricRule) -> None:
+        self.rule, self.pattern = rule, re.compile(rule.pattern or "", re.MULTILINE)
+        self._scope_group = self.pattern.groupindex.get(SCOPE_GROUP)
+        self._number_group = 2 if self._scope_group == 1 else 1
+        self._tallies: dict[str, _Tally] = {}
+        self._unreadable: dict[str, str] = {}
+        self._seen: Counter[str] = Counter()
+        self._overflowed = False
 
     def feed(self, text: str) -> None:
-        text = strip_decoration(text) if self._rules else ""
-        for rule, pattern in self._rules.items():
-            for match in pattern.finditer(text):
-                # \s must not reach past an empty field to a number on the next line.
-                spans_lines = "\n" in text[match.start() : match.end(1)].strip()
-                if match[1] is not None and (not spans_lines or "\\n" in pattern.pattern):
-                    self._take(rule, match[1].strip())
+        for match in self.pattern.finditer(text):
+            number = match[self._number_group]
+            # \s must not reach past an empty field to a number on the next line.
+            spans_lines = "\n" in text[match.start() : match.end(self._number_group)].strip()
+            if number is not None and (not spans_lines or "\\n" in self.pattern.pattern):
+                self._take(match, number.strip())
 
-    def _take(self, rule: MetricRule, text: str) -> None:
-        if rule.take == "first" and (rule in self._tallies or rule in self._unreadable):
+    def _scope(self, match: re.Match[str]) -> str:
+        if self._scope_group:
+            name = " ".join((match[self._scope_group] or "")[:_LONGEST_QUOTE].split())
+        else:
+            name = "" if self.rule.take == "each" else self.rule.scope
+        if self.rule.take != "each":
+            return name
+        self._seen[name] += 1
+        return f"{name} {self._seen[name]}".strip()
+
+    def _take(self, match: re.Match[str], text: str) -> None:
+        if self._overflowed:
+            return
+        scope = self._scope(match)
+        is_known = scope in self._tallies or scope in self._unreadable
+        if not is_known and len(self._tallies) + len(self._unreadable) >= MOST_SCOPES:
+            self._overflowed = True
+            return
+        if is_known and self.rule.take == "first":
             return
         number = float(text.lower().replace("d", "e")) if _NUMBER.fullmatch(text) else math.nan
         if not math.isfinite(number):
-            self._unreadable[rule] = text
+            self._unreadable[scope] = text[:40]
             return
-        if rule.take == "last":
-            self._unreadable.pop(rule, None)
-        self._tallies.setdefault(rule, _Tally(number, number, number, number)).add(number)
+        if self.rule.take == "last":
+            self._unreadable.pop(scope, None)
+        self._tallies.setdefault(scope, _Tally(number, number, number, number)).add(number)
+
+    def report(self, parsed: Parsed) -> None:
+        rule = self.rule
+        for scope, text in self._unreadable.items():
+            name = rule.name if scope == rule.scope else f"{rule.name} in {scope}"
+            parsed.gaps.append(f"{name} is '{text}', which is no number")
+        if self._overflowed:
+            parsed.gaps.append(f"{rule.name} has more than {MOST_SCOPES:,} scopes")
+        elif not self._tallies and not self._unreadable:
+            where = rule.file or "the log"
+            parsed.gaps.append(f"nothing in {where} matches {rule.name}: {rule.pattern}")
+        elif rule.scope and rule.scope not in self._tallies | self._unreadable:
+            parsed.gaps.append(f"{rule.name} has no match in scope '{rule.scope}'")
+        for scope, tally in self._tallies.items():
+            if scope in self._unreadable:
+                continue
+            number = getattr(tally, "last" if rule.take == "each" else rule.take)
+            if math.isfinite(number):
+                parsed.matches[rule.name] = max(tally.count, parsed.matches.get(rule.name, 0))
+                parsed.values.append(Value(rule.name, number, rule.unit, scope))
+            else:
+                parsed.gaps.append(f"the {rule.take} of {rule.name} is too large a number")
+
+
+class Patterns:
+    def __init__(self, rules: Iterable[MetricRule]) -> None:
+        self._matches = [_Matches(rule) for rule in rules if rule.pattern]
+
+    def feed(self, text: str) -> None:
+        text = strip_decoration(text) if self._matches else ""
+        for each in self._matches:
+            each.feed(text)
 
     def finish(self) -> Parsed:
         parsed = Parsed()
-        for rule in self._rules:
-            if rule in self._unreadable:
-                parsed.gaps.append(
-                    f"{rule.name} is '{self._unreadable[rule][:40]}', which is no number"
-                )
-            elif rule not in self._tallies:
-                parsed.gaps.append(f"nothing in the log matches {rule.name}: {rule.pattern}")
-            elif not math.isfinite(getattr(self._tallies[rule], rule.take)):
-                parsed.gaps.append(f"the {rule.take} of {rule.name} is too large a number")
-            else:
-                parsed.matches[rule.name] = self._tallies[rule].count
-                parsed.values.append(
-                    Value(rule.name, getattr(self._tallies[rule], rule.take), rule.unit, rule.scope)
-                )
+        for each in self._matches:
+            each.report(parsed)
         return parsed
+
+
+class Verdicts:
+    """Every `success` pattern must match, and no `failure` pattern may."""
+
+    def __init__(self, success: Iterable[str], failure: Iterable[str]) -> None:
+        self._awaited = [re.compile(pattern, re.MULTILINE) for pattern in success]
+        self._feared = [re.compile(pattern, re.MULTILINE) for pattern in failure]
+        self._failure: str | None = None
+
+    def feed(self, text: str) -> None:
+        if not self._awaited and not self._feared:
+            return
+        text = strip_decoration(text)
+        self._awaited = [pattern for pattern in self._awaited if not pattern.search(text)]
+        if found := [match for pattern in self._feared if (match := pattern.search(text))]:
+            at = min(match.end() - len(match[0].lstrip()) for match in found)
+            start = max(text.rfind("\n", 0, at) + 1, at - _LONGEST_QUOTE // 2)
+            line = text[start : start + _LONGEST_QUOTE].partition("\n")[0].strip()
+            self._failure, self._feared = f"a failure pattern matches: {line}", []
+
+    def finish(self) -> Parsed:
+        gaps = [f"nothing matches the success pattern {each.pattern}" for each in self._awaited]
+        return Parsed(gaps=gaps, failure=self._failure)

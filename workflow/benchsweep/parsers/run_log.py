@@ -1,12 +1,13 @@
 """Read the log of one of our own runs, in one pass."""
 
 import re
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from benchsweep.campaign.cases import Reading
 from benchsweep.parsers.json_lines import JsonLines
 from benchsweep.parsers.parsed import Parsed, Parser, read_blocks, read_tail
-from benchsweep.parsers.patterns import Patterns, strip_decoration
+from benchsweep.parsers.patterns import Patterns, Verdicts, strip_decoration
 from benchsweep.parsers.tinyprofiler import TinyProfiler
 
 _FORMATS = {"tinyprofiler": TinyProfiler}
@@ -25,22 +26,58 @@ _ABORTED = re.compile(r"srun: (Job step aborted|error: Node failure)|application
 _LONGEST_LINE = 300
 
 
-def read_log(path: Path, reading: Reading, *, exited: bool) -> Parsed:
+def _written(folder: Path | None, pattern: str) -> list[Path]:
+    """Only plain files of the run itself: a link or a pipe could lead anywhere."""
+    if folder is None or pattern.startswith("/"):
+        return []
+    root = folder.resolve()
+    return [
+        path
+        for path in sorted(folder.glob(pattern))
+        if path.is_file() and path.resolve().is_relative_to(root)
+    ]
+
+
+def _feed(parsers: Sequence[Parser], paths: Iterable[Path], *, exited: bool) -> None:
+    for path in paths:
+        for block in read_blocks(path, trust_last_line=exited):
+            for parser in parsers:
+                parser.feed(block)
+
+
+def _merge(parsed: Parsed, more: Parsed) -> None:
+    """Lists are joined, mappings updated, and of single values the first one counts."""
+    for name, value in vars(more).items():
+        known = getattr(parsed, name)
+        if isinstance(value, list):
+            known += value
+        elif isinstance(value, dict):
+            known |= value
+        elif not known:
+            setattr(parsed, name, value)
+
+
+def read_log(
+    path: Path, reading: Reading, *, exited: bool, files: Path | None = None, profiler: str = ""
+) -> Parsed:
+    """`files` is the folder of what the run wrote."""
     ours = JsonLines()  # The rank script's lines are in every log.
     others: list[Parser] = [_FORMATS[name]() for name in reading.parsers if name in _FORMATS]
-    others.append(Patterns(reading.metrics))
-    for block in read_blocks(path, trust_last_line=exited):
-        for parser in (ours, *others):
-            parser.feed(block)
+    others.append(Verdicts(reading.success, reading.failure))
+    others.append(Patterns(rule for rule in reading.metrics if not rule.file))
+    own_files = dict.fromkeys(rule.file for rule in reading.metrics if rule.file)
+    found = {pattern: _written(files, pattern) for pattern in (*reading.outputs, *own_files)}
+    outputs = dict.fromkeys(each for pattern in reading.outputs for each in found[pattern])
+    _feed([ours, *others], [path, *outputs], exited=exited)
+    for pattern in own_files:
+        others.append(Patterns(rule for rule in reading.metrics if rule.file == pattern))
+        _feed(others[-1:], found[pattern], exited=exited)
     parsed = ours.finish()
     if "benchsweep" not in reading.parsers:
         parsed = Parsed(launched=parsed.launched)
-    for more in (parser.finish() for parser in others):
-        parsed.values += more.values
-        parsed.matches |= more.matches
-        parsed.labels |= more.labels
-        parsed.gaps += more.gaps
-        parsed.failure = parsed.failure or more.failure
+    parsed.gaps += [f"it wrote no file {pattern}" for pattern, paths in found.items() if not paths]
+    for parser in others:
+        _merge(parsed, parser.finish())
     return parsed
 
 
