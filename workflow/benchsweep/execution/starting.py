@@ -13,7 +13,8 @@ _OUTER_SCRIPT = ".outer.sh"
 
 # The variable names a function, since a prefix may have quotes that a variable would lose.
 _PROFILED = """\
-export BENCHSWEEP_RANK=${{OMPI_COMM_WORLD_RANK:-${{PMIX_RANK:-${{PMI_RANK:-${{SLURM_PROCID:-0}}}}}}}}
+_rank=${{OMPI_COMM_WORLD_RANK:-${{PMIX_RANK:-$PMI_RANK}}}}
+export BENCHSWEEP_RANK=${{_rank:-${{SLURM_PROCID:-0}}}}
 _profiled() {{
     {prefix} "$@"
 }}

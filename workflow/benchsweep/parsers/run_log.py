@@ -5,12 +5,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from benchsweep.campaign.cases import Reading
+from benchsweep.parsers.formats import FORMATS, LastRun
 from benchsweep.parsers.json_lines import JsonLines
 from benchsweep.parsers.parsed import Parsed, Parser, read_blocks, read_tail
 from benchsweep.parsers.patterns import Patterns, Verdicts, strip_decoration
-from benchsweep.parsers.tinyprofiler import TinyProfiler
-
-_FORMATS = {"tinyprofiler": TinyProfiler}
 
 # In order: the first kind that a log has is taken as the cause of its failure.
 _CAUSES = [
@@ -62,7 +60,7 @@ def read_log(
 ) -> Parsed:
     """`files` is the folder of what the run wrote."""
     ours = JsonLines()  # The rank script's lines are in every log.
-    others: list[Parser] = [_FORMATS[name]() for name in reading.parsers if name in _FORMATS]
+    others: list[Parser] = [LastRun(name) for name in reading.parsers if name in FORMATS]
     others.append(Verdicts(reading.success, reading.failure))
     others.append(Patterns(rule for rule in reading.metrics if not rule.file))
     own_files = dict.fromkeys(rule.file for rule in reading.metrics if rule.file)
