@@ -40,6 +40,7 @@ def refusal(workspace):
         (LBM + "    exclude: [{precision: fp32}]\n", "no case is left to run"),
         (LBM + "    exclude: [{precision: fp16}]\n", "'fp16' can match nothing"),
         (LBM + "\tnodes: 1\n", "this line has a tab"),
+        (LBM + "    profiler: true\n", "profiler: must name a profiler; choose from: none, perf"),
         (LBM + "    each_node: true\n", "each_node: needs a site with scheduler: slurm"),
         (LBM + "    repeats: 100001\n", "more than the limit of 100,000 runs"),
         (LBM + "    precision: [fp32\n", "broken YAML"),
@@ -89,6 +90,12 @@ def test_a_bad_site_is_refused(workspace, site, message):
         ({"run": "x ${size}", "params": {"size": 1}}, "write {size}, without $"),
         ({"run": "x", "metrics": {}}, "give a metric with a pattern"),
         ({"run": "x", "params": {"nodes": 1}}, "'nodes' is set by benchsweep"),
+        ({"run": "x", "metrics": {"r": {"pattern": "(a) (1)"}}}, "only (?P<scope>...) may join"),
+        ({"run": "x", "templates": "in.txt"}, "'in.txt' is not among the app's files"),
+        ({"run": "x", "outputs": "../out"}, "must be a path within the run's folder"),
+        ({"run": "x", "outputs": "{size}.out"}, "write * in its place"),
+        ({"run": "x", "failure": ["ok", "["]}, "failure[1]: is no regular expression"),
+        ({"run": "x", "parser": "lamps"}, "did you mean 'lammps'?"),
     ],
 )
 def test_a_bad_app_is_refused(workspace, keys, message):
