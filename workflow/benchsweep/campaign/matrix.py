@@ -17,8 +17,6 @@ from benchsweep.campaign.variants import TOO_MANY_RUNS, Variant, chosen, expand_
 from benchsweep.common import limits
 from benchsweep.common.errors import suggest
 
-__all__ = ["TOO_MANY_RUNS", "Matrix", "screening_groups"]
-
 _COUNTS = {"copies", "nodes", "ranks", "gpus"}
 
 

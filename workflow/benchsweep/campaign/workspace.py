@@ -10,10 +10,11 @@ from benchsweep.campaign.app import App, load_app
 from benchsweep.campaign.benchmarks import Campaign
 from benchsweep.campaign.cases import Build, Case
 from benchsweep.campaign.ceilings import ceiling_benchmarks
-from benchsweep.campaign.matrix import TOO_MANY_RUNS, Matrix
+from benchsweep.campaign.matrix import Matrix
 from benchsweep.campaign.node import BenchmarkError
 from benchsweep.campaign.site import Site
 from benchsweep.campaign.values import parse_count, parse_name, parse_text
+from benchsweep.campaign.variants import TOO_MANY_RUNS
 from benchsweep.campaign.yamlfile import Document, load_document
 from benchsweep.common import bundled, limits
 from benchsweep.common.errors import InputError, suggest
@@ -88,7 +89,8 @@ class Study:
 
     def _ceiling_cases(self, cases: list[Case]) -> Iterator[tuple[Case, Build | None]]:
         if app := self.ceiling_app:
-            compared = [c for c in cases if c.backend == "cpu" and self.apps[c.app].file.work]
+            timed = (case for case in cases if not case.profiler)
+            compared = [c for c in timed if c.backend == "cpu" and self.apps[c.app].file.work]
             for benchmark in ceiling_benchmarks(app, compared, self.campaign.repeats):
                 yield from Matrix(
                     self.campaign, benchmark, app, self.site_name, self.site, {}

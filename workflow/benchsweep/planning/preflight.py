@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Container, Sequence
 from dataclasses import replace
 
+from benchsweep.campaign import profilers
 from benchsweep.campaign.cases import Tools
 from benchsweep.campaign.workspace import Study
 from benchsweep.common.errors import InputError
@@ -60,6 +61,22 @@ def _check_toolchain(study: Study, tools: Tools, backends: set[str]) -> None:
         ) from None
 
 
+def _check_profilers(plan: Plan, tools: Tools) -> None:
+    cases = (case for batch in plan.batches for case in batch.cases.values())
+    for profiler in sorted({case.profiler for case in cases if case.tools == tools} - {""}):
+        program = profilers.program(profiler)
+        # A relative path or a variable means something only in the run's own folder and shell.
+        is_checkable = "$" not in program and (program.startswith("/") or "/" not in program)
+        if is_checkable and not find_program(program, toolchain_environment(tools)):
+            benchmarks = plan.study.campaign.benchmarks
+            at = next(i for i, each in enumerate(benchmarks) if profiler in each.profiler)
+            raise plan.study.document.error(
+                ["benchmarks", at, "profiler"],
+                f"'{program}' was not found; put it on PATH, or add its module to toolchain "
+                f"'{tools.name}' (the known profilers are {', '.join(profilers.NAMES[1:])})",
+            )
+
+
 def check_conda(plan: Plan) -> None:
     for path in plan.conda_files.values():
         if not shutil.which("conda"):
@@ -78,6 +95,7 @@ def check_toolchains(plan: Plan) -> None:
     for name, tools in used.items():
         backends = {each.backend for each in builds if each.tools.name == name and each.compiles}
         _check_toolchain(plan.study, tools, backends)
+        _check_profilers(plan, tools)
 
 
 def unavailable_nodes(plan: Plan, nodes: Sequence[slurm.ClusterNode]) -> dict[str, str]:
