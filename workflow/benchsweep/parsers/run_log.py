@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from benchsweep.campaign.cases import Reading
@@ -22,6 +23,18 @@ _CAUSES = [
 ]
 _ABORTED = re.compile(r"srun: (Job step aborted|error: Node failure)|application called MPI_Abort")
 _LONGEST_LINE = 300
+
+
+def completed(reading: Reading) -> Reading:
+    """With what its log formats know of their metrics, where the app.yaml does not say."""
+    formats = [FORMATS[name].reading for name in reading.parsers if name in FORMATS]
+    if not formats:
+        return reading
+    rules = {rule.name: rule for rule in reading.metrics}
+    for rule in (rule for each in formats for rule in each.metrics):
+        rules.setdefault(rule.name, rule)
+    headline = reading.headline or tuple(name for each in formats for name in each.headline)
+    return replace(reading, metrics=tuple(rules.values()), headline=headline)
 
 
 def _written(folder: Path | None, pattern: str) -> list[Path]:
