@@ -22,6 +22,7 @@ class App:
     sources: dict[str, Path]  # by their place in the build folder
     definition: str  # changes with the commands and the sources, and with nothing else
     templates: dict[str, set[str]]  # the placeholders of each, by its place
+    workspace: Path
 
     @cached_property
     def placeholders(self) -> set[str]:
@@ -78,4 +79,5 @@ def load_app(path: Path, workspace: Path) -> App:
     hashes = {place: content_of(source) for place, source in sources.items()}
     name = path.parent.name
     definition = f"{name}-{digest(file.run, file.build, hashes)}"
-    return App(name, file, document, sources, definition, _templates(file, document, sources))
+    templates = _templates(file, document, sources)
+    return App(name, file, document, sources, definition, templates, workspace)

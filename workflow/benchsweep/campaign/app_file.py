@@ -59,6 +59,7 @@ class Parameter(Model):
     min: int | None = None  # Makes it a whole number.
     choices: list[Text] | None = None
     pattern: Regex | None = None
+    file: bool = False  # The value names one, whose content counts towards a run's identity.
     help: Text = ""
 
     def check(self, value: object) -> Scalar:
@@ -198,6 +199,9 @@ class AppFile(Model):
         for name in filter(None, [self.size.param, self.size.times] if self.size else []):
             if name not in self.params:
                 raise key_error("size", f"'{name}' is not among the params")
+        for name in template.placeholders("\n".join(self.build)) & self.params.keys():
+            if self.params[name].file:
+                raise key_error("build", f"cannot use the file {{{name}}}; add it to `sources`")
         if self.package and not self.build:
             raise key_error("package", "needs a build, if only one that checks for the program")
         return self

@@ -7,6 +7,7 @@ Scalar = str | int | float | bool
 
 DEFAULT_CXX = "mpicxx"
 PREFIX_LINK = "prefix"  # in a build's folder: it leads to the app's package
+WORKSPACE_LINK = ".workspace"  # in the folder of a run with inputs
 SCOPE_GROUP = "scope"  # of a metric's pattern
 
 
@@ -74,7 +75,7 @@ class Shape:
 
 @dataclass(frozen=True)
 class Case:
-    digest: str  # of all that follows, down to `command`, and of the last two
+    digest: str  # of all that follows, down to `command`, and of the last three
     app: str
     definition: str  # names the app's commands and sources
     precision: str
@@ -98,6 +99,7 @@ class Case:
     may_share_gpus: bool = False  # The site allows it.
     profiler: str = ""  # a name or a prefix; such runs stay out of the statistics
     templates: dict[str, dict[str, str]] = field(default_factory=dict)  # the values for each
+    inputs: dict[str, str] = field(default_factory=dict)  # the hash of each file that params name
 
     @property
     def placement(self) -> tuple[object, ...]:

@@ -1,5 +1,6 @@
 """Names that are hashes of content."""
 
+import functools
 import hashlib
 import json
 import os
@@ -19,6 +20,17 @@ def digest(*content: object) -> str:
 def file_sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@functools.cache
+def _sha256_of_version(path: Path, *_version: int) -> str:
+    return file_sha256(path)
+
+
+def current_sha256(path: Path) -> str:
+    """For a file that many cases or runs ask about: it is read again only if it has changed."""
+    status = path.stat()
+    return _sha256_of_version(path, status.st_mtime_ns, status.st_size)
 
 
 def content_of(path: Path) -> str:

@@ -1,11 +1,12 @@
 """One point of a benchmark's matrix, with its values put into the app's commands."""
 
+import os
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from benchsweep.campaign.cases import Build, Case, Scalar, Shape
-from benchsweep.campaign.identity import digest
+from benchsweep.campaign.cases import WORKSPACE_LINK, Build, Case, Scalar, Shape
+from benchsweep.campaign.identity import current_sha256, digest
 from benchsweep.campaign.node import BenchmarkError
 from benchsweep.campaign.sizes import copies_of, grown_size, node_bytes, scaled_rule
 from benchsweep.campaign.values import parse_text
@@ -31,6 +32,7 @@ class Recipe:
         values |= {"ranks": shape.ranks, "gpus": shape.gpus, "copies": copies}
         values["mpi"] = shape.ranks > 1
         values["gpu_aware_mpi"] = "yes" if variant.toolchain.gpu_aware_mpi else "no"
+        values |= {name: os.path.join(WORKSPACE_LINK, path) for name, path in variant.files.items()}
         if (rule := app.file.size) and variant.weak_per and "copies" not in app.placeholders:
             size = self.params[rule.param]
             if not isinstance(size, int):
@@ -84,8 +86,9 @@ class Recipe:
             place: {name: self.values[name] for name in sorted(names)}
             for place, names in app.templates.items()
         }
+        inputs = {path: current_sha256(app.workspace / path) for path in variant.files.values()}
         # These count only where they are used, so that the ids of stored runs stay as they are.
-        optional = {"profiler": variant.profiler, "templates": templates}
+        optional = {"profiler": variant.profiler, "templates": templates, "inputs": inputs}
         declared |= {key: value for key, value in optional.items() if value}
         return Case(
             digest(declared),

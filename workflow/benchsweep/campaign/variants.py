@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from benchsweep.campaign.app import CONDA_FILE, App
@@ -51,6 +52,12 @@ class Variant:
             )
         return CONDA_FILE, None
 
+    @cached_property
+    def files(self) -> dict[str, str]:
+        """The paths that parameters name, by the parameter."""
+        params = self.app.file.params
+        return {name: str(value) for name, value in self.params.items() if params[name].file}
+
     @property
     def parallel(self) -> str:
         file = self.app.file
@@ -92,12 +99,15 @@ def _param_values(benchmark: Benchmark, app: App, name: str) -> list[Scalar | Si
     parameter = app.file.params[name]
     given: Any = benchmark.params.get(name, parameter.default)
     if given is None:
-        raise BenchmarkError(f"{app.name} needs a value for it", "params", name)
+        hint = f" ({parameter.help})" if parameter.help else ""
+        raise BenchmarkError(f"{app.name} needs a value for it{hint}", "params", name)
     try:
         values: list[Scalar | SizeRequest] = []
         for value in given if isinstance(given, list) else [given]:
             if not isinstance(value, dict):
                 values.append(parameter.check(value))
+                if parameter.file and not (app.workspace / str(value)).is_file():
+                    raise ValueError(f"there is no file {app.workspace / str(value)}")
             elif app.file.size and app.file.size.param == name:
                 values.append(parse_size_request(value))
             else:

@@ -1,6 +1,5 @@
 """The programs that a command starts, and their hashes."""
 
-import functools
 import os
 import shlex
 import shutil
@@ -8,12 +7,7 @@ import string
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from benchsweep.campaign.identity import file_sha256
-
-
-@functools.cache
-def _hash_of(path: Path, *_version: int) -> str:
-    return file_sha256(path)
+from benchsweep.campaign.identity import current_sha256
 
 
 def _words(command: str) -> Iterator[str]:
@@ -35,8 +29,7 @@ def binary_facts(command: str, home: Path, env: Mapping[str, str]) -> dict[str, 
         name = os.path.expanduser(string.Template(word).safe_substitute(env))
         try:
             if found := shutil.which(home / name if "/" in name else name, path=env["PATH"]):
-                status = os.stat(found)
-                hashes[name] = _hash_of(Path(found), status.st_mtime_ns, status.st_size)
+                hashes[name] = current_sha256(Path(found))
         except (OSError, ValueError):
             continue
     binary = min(hashes, key=lambda name: "/" not in name, default=None)

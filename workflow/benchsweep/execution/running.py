@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from benchsweep.campaign.cases import Case
+from benchsweep.campaign.cases import WORKSPACE_LINK, Case
+from benchsweep.campaign.identity import current_sha256
 from benchsweep.common import template
 from benchsweep.execution.binaries import binary_facts
 from benchsweep.execution.compilers import Mpi, describe_launcher
@@ -29,6 +30,12 @@ def _mpi_of(context: JobContext, case: Case, built: Mapping[str, str]) -> Mpi:
     if built.get("mpiexec") and built["mpiexec"] != str(mpi.launcher):
         return describe_launcher(Path(built["mpiexec"]), context.environment(case.tools))
     return mpi
+
+
+def _check_inputs(case: Case) -> None:
+    for path, planned in case.inputs.items():
+        if not Path(path).is_file() or current_sha256(Path(path).absolute()) != planned:
+            raise ProgramError(f"{path} has changed since this run was planned")
 
 
 def _filled_templates(case: Case, sources: Path) -> dict[str, bytes]:
@@ -63,6 +70,7 @@ def make_run(context: JobContext, item: Item) -> None:
             return
         home, built = build.files, build_spec.provenance
     try:
+        _check_inputs(case)
         env = context.environment(case.tools)
         mpi = _mpi_of(context, case, built)
         placement = Placement(item.id, shape, pinned, context.job.hosts if context.job else ())
@@ -84,7 +92,8 @@ def make_run(context: JobContext, item: Item) -> None:
     shares = cpu_shares(shape, topology) if pinned else []
     as_rank = functools.partial(rank_script, shares=shares, topology=topology, variables=threading)
     start = plan_start(case, launch.words, attempt.files, as_rank)
-    written = _filled_templates(case, store.sources(case.definition))
+    written: dict[str, bytes | Path] = {WORKSPACE_LINK: Path.cwd()} if case.inputs else {}
+    written |= _filled_templates(case, store.sources(case.definition))
     written |= {name: os.fsencode(text) for name, text in start.scripts.items()}
     if attempt.claim(replace(spec, provenance=facts)):
         with working_folder(attempt.files, home, written):

@@ -16,7 +16,16 @@ def _is_crowded(folder: Path) -> bool:
     return any(True for _ in itertools.islice(folder.rglob("*"), _MOST_FILES, None))
 
 
-def _mirror(source: Path, target: Path, written: Mapping[Path, bytes]) -> Iterator[Path]:
+def _write(path: Path, content: bytes | Path, namesake: Path) -> None:
+    if isinstance(content, Path):
+        path.symlink_to(content)
+        return
+    path.write_bytes(content)
+    if namesake.is_file():
+        shutil.copymode(namesake, path)
+
+
+def _mirror(source: Path, target: Path, written: Mapping[Path, bytes | Path]) -> Iterator[Path]:
     """Yields what it makes, each folder after its content."""
     target.mkdir()
     for entry in source.iterdir():
@@ -38,9 +47,7 @@ def _mirror(source: Path, target: Path, written: Mapping[Path, bytes]) -> Iterat
         yield twin
     for path, content in written.items():
         if path.parent == target:
-            path.write_bytes(content)
-            if (source / path.name).is_file():
-                shutil.copymode(source / path.name, path)
+            _write(path, content, source / path.name)
             yield path
     yield target
 
@@ -51,8 +58,8 @@ def _version(path: Path) -> tuple[int, int, int]:
 
 
 @contextlib.contextmanager
-def working_folder(folder: Path, home: Path, written: Mapping[str, bytes]) -> Iterator[None]:
-    """It shows `home`, with the `written` files added or in the place of their namesakes.
+def working_folder(folder: Path, home: Path, written: Mapping[str, bytes | Path]) -> Iterator[None]:
+    """It shows `home`, with the `written` files and links added, or in place of their namesakes.
 
     Afterwards only new and changed files are left, and no folder if there are none.
     """
