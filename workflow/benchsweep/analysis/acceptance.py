@@ -4,14 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from benchsweep.analysis.axes import describe
 from benchsweep.analysis.findings import Finding
+from benchsweep.analysis.labels import Labels
 from benchsweep.analysis.limits import Share
 from benchsweep.analysis.summary import Pool
+from benchsweep.campaign.exclusions import is_excluded
 from benchsweep.campaign.thresholds import Threshold
-from benchsweep.common.text import figure
+from benchsweep.common.text import count, figure
 
 SHARE = "share_of_ceiling"
+COLUMNS = ("metric", "scope", "unit", "median", "at_least", "at_most", "verdict", "case_id")
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,13 @@ def _try(pool: Pool, threshold: Threshold, share: Share | None) -> Trial:
     )
 
 
+def _applies(threshold: Threshold, pool: Pool) -> bool:
+    shape = pool.case.shape
+    derived = {"layout": f"{shape.ranks_per_node}x{shape.threads}", "gpus": shape.gpus}
+    known: dict[str, object] = dict.fromkeys(threshold.where, "")
+    return is_excluded([threshold.where], {**known, **pool.axes, **pool.case.params, **derived})
+
+
 def try_thresholds(
     pools: Sequence[Pool], thresholds: Sequence[Threshold], shares: Mapping[Pool, Share]
 ) -> list[Trial]:
@@ -82,15 +91,39 @@ def try_thresholds(
         for pool in pools
         if pool.is_current and not pool.case.is_ceiling
         for threshold in by_app[pool.case.app]
-        if threshold.applies_to(pool.axes)
+        if _applies(threshold, pool)
     ]
 
 
+def rows(trials: Sequence[Trial]) -> Iterator[dict[str, object]]:
+    for trial in trials:
+        cells = (trial.metric, trial.scope, trial.unit, trial.measured, trial.at_least)
+        rest = (trial.at_most, trial.verdict, trial.pool.case.digest)
+        yield {**trial.pool.axes, **dict(zip(COLUMNS, (*cells, *rest), strict=True))}
+
+
+def untried_cases(
+    pools: Sequence[Pool], thresholds: Sequence[Threshold], trials: Sequence[Trial]
+) -> Iterator[Finding]:
+    """After a change of size or layout, a pass could otherwise mean that nothing was judged."""
+    tried, apps = {trial.pool for trial in trials}, {threshold.app for threshold in thresholds}
+    left = defaultdict(list)
+    for pool in pools:
+        if pool.is_current and not pool.case.is_ceiling and pool not in tried:
+            left[pool.case.app].append(pool)
+    for app in (each for each in left if each in apps):
+        yield Finding(
+            left[app][0].runs[0].id,
+            "no-threshold",
+            f"The reference has thresholds for {app}, but none for {count(len(left[app]), 'case')} "
+            "of it here. Widen a `where`, or draft more with `benchsweep reference`.",
+        )
+
+
 def missed_thresholds(trials: Sequence[Trial]) -> Iterator[Finding]:
+    labels = Labels(trial.pool.axes for trial in trials)
     for trial in (each for each in trials if not each.is_met):
         pool, metric = trial.pool, " of ".join(filter(None, [trial.metric, trial.scope]))
-        names = ["app", "precision", "nodes", "ranks_per_node", "threads", "screened"]
-        case = describe(pool.axes, [*names, *trial.threshold.where])
         if trial.measured is not None:
             measured = f"{figure(trial.measured)} {trial.unit}".strip()
             message = f"{metric} is {measured}, and the reference asks for {trial.wanted}."
@@ -98,4 +131,4 @@ def missed_thresholds(trials: Sequence[Trial]) -> Iterator[Finding]:
             message = "its share of the ceiling is unknown. That needs `ceilings: true` and a CPU."
         else:
             message = f"no {metric} was measured. Mend the threshold, or narrow it with `where`."
-        yield Finding(pool.runs[0].id, "missed-threshold", f"{case}: {message}")
+        yield Finding(pool.runs[0].id, "missed-threshold", f"{labels.of(pool.axes)}: {message}")

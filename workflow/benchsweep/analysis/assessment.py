@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from benchsweep.analysis import findings
-from benchsweep.analysis.acceptance import Trial, missed_thresholds, try_thresholds
+from benchsweep.analysis.acceptance import Trial, missed_thresholds, try_thresholds, untried_cases
 from benchsweep.analysis.energy import Cost, Energy, find_costs, find_energies
 from benchsweep.analysis.findings import Finding
 from benchsweep.analysis.limits import Ceilings, Share, find_ceilings, find_shares
@@ -99,6 +99,7 @@ def assess(results: Results) -> Assessment:
     trials = try_thresholds(pools, declaration.thresholds, shares)
     found = [
         *missed_thresholds(trials),
+        *untried_cases(pools, declaration.thresholds, trials),
         *findings.find_all(results, pools, rankings, ceilings, shares.values()),
         *noisy(pools),
     ]

@@ -50,6 +50,7 @@ class Comparison:
     obstacles: list[str]  # where no case has a partner: the fewest axes to ignore to find one
     tolerance: float
     allocation_noise: tuple[float, float]  # assumed for the base and the new side
+    family_size: int  # the verdicts that share one risk of a false alarm
 
     @property
     def judged(self) -> list[Change]:
@@ -138,6 +139,7 @@ def _compare(
             matching.obstacles,
             options.tolerance,
             noise,
+            sum(bool(ratio.verdict) for ratio in ratios),
         )
         for name, matching in matchings.items()
     ]

@@ -10,6 +10,11 @@ from benchsweep.campaign.cases import MetricRule
 from benchsweep.store.records import Price
 
 RATED = "rated"
+COLUMNS = (
+    *("source", "extent", "covers", "n", "joules", "watts", "metric", "work_per_joule"),
+    *("work_per_joule_unit", "currency", "cost_per_run", "work_per_price", "work_per_price_unit"),
+    "case_id",
+)
 _COUNTERS = ("NVML", "RAPL")
 _COVERS = {"NVML": "GPUs", "RAPL": "processors and memory", "SLURM": "what SLURM gathers"}
 
@@ -157,3 +162,21 @@ def find_costs(pools: Sequence[Pool], prices: Mapping[str, Price]) -> dict[Pool,
         for pool in pools
         if pool.case.partition in prices
     }
+
+
+def _yield_cells(name: str, each: Yield | None) -> dict[str, object]:
+    return {"metric": each.metric, name: each.value, f"{name}_unit": each.unit} if each else {}
+
+
+def rows(
+    energies: Mapping[Pool, Energy], costs: Mapping[Pool, Cost]
+) -> Iterator[dict[str, object]]:
+    for pool in dict.fromkeys([*energies, *costs]):
+        row: dict[str, object] = {**pool.axes, "case_id": pool.case.digest}
+        if energy := energies.get(pool):
+            row |= {name: value for name, value in vars(energy).items() if name in COLUMNS}
+            row |= _yield_cells("work_per_joule", energy.per_joule)
+        if cost := costs.get(pool):
+            row |= {"currency": cost.currency, "cost_per_run": cost.per_run}
+            row |= _yield_cells("work_per_price", cost.per_price)
+        yield row

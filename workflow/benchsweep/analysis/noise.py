@@ -4,8 +4,8 @@ import math
 import statistics
 from collections.abc import Iterator, Sequence
 
-from benchsweep.analysis.axes import describe
 from benchsweep.analysis.findings import Finding
+from benchsweep.analysis.labels import Labels
 from benchsweep.analysis.summary import Pool
 from benchsweep.common.text import figure
 
@@ -15,7 +15,9 @@ _FEWEST_REPEATS = 3
 
 
 def noisy(pools: Sequence[Pool]) -> Iterator[Finding]:
-    for pool in (each for each in pools if each.is_current):
+    current = [pool for pool in pools if pool.is_current]
+    labels = Labels(pool.axes for pool in current)
+    for pool in current:
         spreads = {
             rule.name: statistics.stdev(map(math.log, values))
             for rule in pool.headlines
@@ -26,12 +28,11 @@ def noisy(pools: Sequence[Pool]) -> Iterator[Finding]:
         metric = max(spreads, key=spreads.__getitem__, default="")
         if spreads.get(metric, 0) > _WIDE:
             sample = pool.main(metric)
-            names = ["app", "precision", "nodes", "ranks_per_node", "threads", "size", "screened"]
             span = f"{figure(min(sample.values))} to {figure(max(sample.values))} {sample.unit}"
             yield Finding(
                 pool.runs[0].id,
                 "noisy",
-                f"{metric} of {describe(pool.axes, names)} scatters by {spreads[metric]:.0%} over "
+                f"{metric} of {labels.of(pool.axes)} scatters by {spreads[metric]:.0%} over "
                 f"{len(sample.values)} repeats, from {span.strip()}. Look for other work on its "
                 "nodes, or make its runs longer; else raise `repeats`.",
             )

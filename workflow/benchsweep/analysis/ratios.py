@@ -13,6 +13,9 @@ from benchsweep.analysis.statistics import t_quantile
 
 RISK = 0.05
 MOST_REPEATS = 200
+_PAIRS = "pairs"
+# Within a pair an allocation's luck cancels, so a second one must not leave a sample of two.
+_FEWEST_PAIRED_ALLOCATIONS = 3
 
 
 class Verdict(StrEnum):
@@ -78,28 +81,28 @@ class Ratio:
 class _Term:
     """A mean of logarithms, and what makes it uncertain."""
 
-    kind: str
+    side: str  # base, new, or the pairs' differences
     mean: float
-    units: int  # independent values: allocations if there are several, else repeats
     repeats: int
+    allocations: int  # 1 where the repeats are the sample
+    units: int  # the size of the sample
     variance: Variance | None  # of one unit
     luck: float  # the variance of a lone allocation, which no repeat lessens
 
-    @property
-    def allocations(self) -> int:
-        return self.units if self.kind.endswith("allocations") else 1
 
-
-def _term(name: str, logs: Sequence[tuple[str, float]], allocation_noise: float) -> _Term:
+def _term(side: str, logs: Sequence[tuple[str, float]], noise: float, fewest: int = 2) -> _Term:
+    """With `fewest` allocations or more, their means are the sample."""
     groups = defaultdict(list)
     for allocation, value in logs:
         groups[allocation].append(value)
-    if len(groups) > 1:
-        kind, sample, luck = "allocations", [statistics.fmean(g) for g in groups.values()], 0.0
+    if len(groups) >= fewest:
+        allocations, sample, luck = len(groups), list(map(statistics.fmean, groups.values())), 0.0
     else:
-        kind, sample, luck = "repeats", [value for _, value in logs], allocation_noise**2
+        allocations, sample, luck = 1, [value for _, value in logs], noise**2
     variance = variance_of(sample) if len(sample) > 1 else None
-    return _Term(f"{name} {kind}", statistics.fmean(sample), len(sample), len(logs), variance, luck)
+    return _Term(
+        side, statistics.fmean(sample), len(logs), allocations, len(sample), variance, luck
+    )
 
 
 def _terms(contrast: Contrast) -> tuple[float, list[_Term]]:
@@ -111,8 +114,9 @@ def _terms(contrast: Contrast) -> tuple[float, list[_Term]]:
     partners = dict(base) if contrast.may_pair else {}
     pairs = [(key[0], partners[key], value) for key, value in new if key in partners]
     if len(pairs) >= max(2, min(len(base), len(new)) / 2):
-        level = _term("base", [(allocation, first) for allocation, first, _ in pairs], 0).mean
-        return level, [_term("pairs", [(each, b - a) for each, a, b in pairs], 0)]
+        fewest = _FEWEST_PAIRED_ALLOCATIONS
+        level = _term("base", [(each, a) for each, a, _ in pairs], 0, fewest).mean
+        return level, [_term(_PAIRS, [(each, b - a) for each, a, b in pairs], 0, fewest)]
     first = _term("base", [(key[0], log) for key, log in base], contrast.base.allocation_noise)
     second = _term("new", [(key[0], log) for key, log in new], contrast.new.allocation_noise)
     return first.mean, [replace(first, mean=-first.mean), second]
@@ -123,7 +127,8 @@ def _moderate_terms(contrasts: Sequence[Contrast], terms: list[list[_Term]]) -> 
     for contrast, own in zip(contrasts, terms, strict=True):
         for i, term in enumerate(own):
             if term.variance:
-                families[contrast.family, term.kind].append((own, i, term.variance))
+                key = contrast.family, term.side, term.allocations > 1
+                families[key].append((own, i, term.variance))
     for members in families.values():
         for (own, i, _), variance in zip(members, moderate([m[2] for m in members]), strict=True):
             own[i] = replace(own[i], variance=variance)
@@ -138,10 +143,10 @@ def _reach(terms: Sequence[_Term], risk: float) -> float:
     return t_quantile(degrees, 1 - risk / 2) * math.sqrt(total)
 
 
-def _with_more(term: _Term, factor: int, *, spread: bool) -> _Term:
-    """As it would be with `factor` times the repeats, in as many times the allocations or not."""
+def _with_more(term: _Term, factor: int) -> _Term:
+    """As it would be with `factor` times the repeats, in as many times the allocations."""
     assert term.variance
-    if spread and term.allocations == 1:
+    if term.allocations == 1 and term.side != _PAIRS:
         variance = Variance(term.variance.value / term.units + term.luck, factor - 1)
         return replace(term, units=factor, variance=variance, luck=0)
     degrees = term.variance.degrees + term.units * (factor - 1)
@@ -150,19 +155,16 @@ def _with_more(term: _Term, factor: int, *, spread: bool) -> _Term:
 
 def _needs(terms: Sequence[_Term], margin: float, risk: float) -> Effort | None:
     """What would bring the interval's reach within `margin`, if the estimate held."""
+
+    def suffices(factor: int) -> bool:
+        return _reach([_with_more(term, factor) for term in terms], risk) < margin
+
     repeats, allocations = max(t.repeats for t in terms), max(t.allocations for t in terms)
     factors = range(2, max(3, MOST_REPEATS // repeats + 1))
-
-    def least(spread: bool) -> Effort | None:
-        def suffices(factor: int) -> bool:
-            return _reach([_with_more(t, factor, spread=spread) for t in terms], risk) < margin
-
-        if (i := bisect.bisect_left(factors, True, key=suffices)) == len(factors):
-            return None
-        grows = spread or allocations > 1
-        return Effort(repeats * factors[i], allocations * factors[i] if grows else 1)
-
-    return min(filter(None, map(least, (False, True))), key=lambda e: e.repeats, default=None)
+    if (i := bisect.bisect_left(factors, True, key=suffices)) == len(factors):
+        return None
+    stays_in_one = allocations == 1 and terms[0].side == _PAIRS
+    return Effort(repeats * factors[i], 1 if stays_in_one else allocations * factors[i])
 
 
 def _exp(log: float) -> float:

@@ -14,10 +14,13 @@ from benchsweep.campaign.values import (
     Many,
     Model,
     Name,
+    Percent,
     Seconds,
     Text,
+    Watts,
     key_error,
     one_of,
+    parse_price,
     parse_rate,
     parse_text,
     parsed_by,
@@ -74,9 +77,11 @@ class Datasheet(Model):
     bandwidth: Bandwidth | None = None
     fp64: Flops | None = None
     fp32: Flops | None = None
+    power: Watts | None = None
     gpu_bandwidth: Bandwidth | None = None
     gpu_fp64: Flops | None = None
     gpu_fp32: Flops | None = None
+    gpu_power: Watts | None = None
 
 
 class Partition(Model):
@@ -95,6 +100,7 @@ class Partition(Model):
     nodelist: Hosts | None = None
     exclude: Hosts = []
     datasheet: Datasheet = Datasheet()
+    price: Annotated[tuple[float, str], parsed_by(parse_price)] | None = None
     sbatch: SbatchOptions = []
 
 
@@ -137,6 +143,8 @@ class Site(Model):
     oversubscribe: bool = False
     build_on: Annotated[str, one_of("partition", "login")] = "partition"
     check_toolchains: bool = True
+    reference: Text | None = None
+    allocation_noise: Percent | None = None
     partitions: Annotated[dict[Name, Partition], Field(min_length=1)] = {"local": Partition()}
     toolchains: Annotated[dict[Name, Toolchain], Field(min_length=1)] = {"default": Toolchain()}
 

@@ -56,6 +56,30 @@ def parse_rate(value: object, unit: str) -> float:
     return float(match[1]) * 1000.0 ** ("MGTP".index(match[2].upper()) - 1)
 
 
+def parse_percent(value: object) -> float:
+    """As a share of 1. A bare 5 or 0.05 could mean either, so the sign is needed."""
+    match = re.fullmatch(rf"({_NUMBER})\s*%|0", str(value).strip())
+    if not match or float(match[1] or 0) >= 100:
+        raise ValueError(
+            f"'{value}' is no percentage below 100; give one with its sign, such as 5%"
+        )
+    return float(match[1] or 0) / 100
+
+
+def parse_watts(value: object) -> float:
+    match = re.fullmatch(rf"({_NUMBER})\s*(k?)W", str(value).strip(), re.IGNORECASE)
+    if not match or not float(match[1]):
+        raise ValueError(f"'{value}' is no power; give one with a unit: 560 W or 1.2 kW")
+    return float(match[1]) * (1000 if match[2] else 1)
+
+
+def parse_price(value: object) -> tuple[float, str]:
+    match = re.fullmatch(rf"({_NUMBER})\s*([^\d\s/.,][^\s/]{{0,15}})\s*/\s*h", str(value).strip())
+    if not match or not float(match[1]):
+        raise ValueError(f"'{value}' is no price of a node-hour; give one such as 1.20 EUR/h")
+    return float(match[1]), match[2]
+
+
 def parse_count(value: object) -> int:
     number = int(value) if isinstance(value, str) and value.strip().isdecimal() else value
     if isinstance(number, float) and number.is_integer():
@@ -110,6 +134,8 @@ Many = Annotated[list[T], parsed_by(_as_list)]
 Count = Annotated[int, parsed_by(parse_count)]
 Seconds = Annotated[float, parsed_by(parse_duration)]
 Bytes = Annotated[int, parsed_by(parse_bytes)]
+Percent = Annotated[float, parsed_by(parse_percent)]
+Watts = Annotated[float, parsed_by(parse_watts)]
 Text = Annotated[str, parsed_by(parse_text)]
 Name = Annotated[str, parsed_by(parse_name)]
 LowerName = Annotated[str, parsed_by(lambda value: parse_name(value).lower())]

@@ -12,7 +12,9 @@ from benchsweep.campaign.cases import Build, Case
 from benchsweep.campaign.ceilings import ceiling_benchmarks
 from benchsweep.campaign.matrix import Matrix
 from benchsweep.campaign.node import BenchmarkError
+from benchsweep.campaign.reference import read_thresholds
 from benchsweep.campaign.site import Site
+from benchsweep.campaign.thresholds import Threshold
 from benchsweep.campaign.values import parse_count, parse_name, parse_text
 from benchsweep.campaign.variants import TOO_MANY_RUNS
 from benchsweep.campaign.yamlfile import Document, load_document
@@ -51,6 +53,7 @@ class Study:
     site_document: Document
     apps: dict[str, App]
     ceiling_app: App | None
+    thresholds: tuple[Threshold, ...]
 
     def expand(self, hosts: Mapping[str, Sequence[str]]) -> Expansion:
         """All cases. A case that two benchmarks ask for is one case."""
@@ -112,12 +115,16 @@ def known_apps(workspace: Path) -> dict[str, Path]:
     }
 
 
+def _named_file(workspace: Path, document: Document, key: str, name: str) -> Path:
+    for folder in (workspace, document.path.parent):
+        if (path := folder / os.path.expanduser(name)).is_file():
+            return _shown(path)
+    raise document.error([key], f"the file {name} does not exist")
+
+
 def _site_path(workspace: Path, document: Document, site: str) -> Path:
     if "/" in site or site.endswith((".yaml", ".yml")):
-        for folder in (workspace, document.path.parent):
-            if (path := folder / os.path.expanduser(site)).is_file():
-                return _shown(path)
-        raise document.error(["site"], f"the file {site} does not exist")
+        return _named_file(workspace, document, "site", site)
     sites = {
         path.stem: path
         for root in (bundled.ROOT, workspace)
@@ -180,6 +187,10 @@ def load_study(request: Request) -> Study:
     if campaign.ceilings and any(app.file.work for app in apps.values()):
         ceiling_app = _ceiling_app(paths, request.workspace)
         apps.setdefault(ceiling_app.name, ceiling_app)
+    thresholds: tuple[Threshold, ...] = ()
+    if site.reference:
+        path = _named_file(request.workspace, site_document, "reference", site.reference)
+        thresholds = tuple(read_thresholds(load_document(path), site, apps, paths))
     site_name = site_document.path.stem
     return Study(
         name,
@@ -191,4 +202,5 @@ def load_study(request: Request) -> Study:
         site_document,
         apps,
         ceiling_app,
+        thresholds,
     )

@@ -1,6 +1,7 @@
 """What the builds or runs of one batch share."""
 
 import contextlib
+import functools
 import os
 import threading
 import time
@@ -17,11 +18,13 @@ from benchsweep.execution.environment import toolchain_environment
 from benchsweep.execution.processes import GRACE_S, supervise
 from benchsweep.execution.programs import ProgramError
 from benchsweep.execution.provenance import machine_facts
+from benchsweep.execution.rapl import RaplMeter
 from benchsweep.store.attempts import Attempt
 from benchsweep.store.folder import Store
 from benchsweep.store.records import Batch, Outcome, Record, Spec, now
 
 _PAUSES_S = (1, 2, 4, 8, 0)
+_ACCOUNTING_PAUSES_S = (0.2, 0.5, 1, 2, 0)
 
 
 @dataclass
@@ -83,14 +86,15 @@ class JobContext:
         self, attempt: Attempt, command: Sequence[str], env: Mapping[str, str], limit_s: float
     ) -> Record:
         """Run a claimed attempt and record it, unless its job is ending: then SLURM knows why."""
-        record = supervise(
-            command,
-            folder=attempt.files,
-            env=env,
-            log_path=attempt.log,
-            time_limit_s=min(limit_s, self.seconds_left()),
-            stop=self.stop,
-        )
+        with RaplMeter() as meter:
+            record = supervise(
+                command,
+                folder=attempt.files,
+                env=env,
+                log_path=attempt.log,
+                time_limit_s=min(limit_s, self.seconds_left()),
+                stop=self.stop,
+            )
         if self.job:
             # Asked after every run: srun exits with 0 when its only node has failed.
             if record.outcome is Outcome.INTERRUPTED or self._is_ending(self.job):
@@ -101,8 +105,36 @@ class JobContext:
                 record = replace(record, scheduler_state=state)
         elif record.outcome is Outcome.INTERRUPTED and self._run_is_cancelled():
             record = replace(record, outcome=Outcome.CANCELLED)
+        if record.succeeded and self.batch.kind == "run":
+            record = self._with_energy(record, meter, attempt, command)
         attempt.finish(record)
         return record
+
+    def _with_energy(
+        self, record: Record, meter: RaplMeter, attempt: Attempt, command: Sequence[str]
+    ) -> Record:
+        """Counters see whole nodes, so on a shared one they would count other people's work."""
+        allocation, spec = self.batch.allocation, attempt.spec()
+        if (allocation and not allocation.exclusive) or not (spec and spec.case):
+            return record
+        if meter.joules and spec.case.shape.nodes == 1 and not spec.case.shape.gpus:
+            return replace(record, energy_j=meter.joules, energy_source="RAPL")
+        if not (self.job and Path(command[0]).name == "srun" and self._slurm_gathers_energy):
+            return record
+        joules = self._step_joules(self.job, attempt.folder.name)
+        return replace(record, energy_j=joules, energy_source="SLURM") if joules else record
+
+    @functools.cached_property
+    def _slurm_gathers_energy(self) -> bool:
+        return slurm.gathers_energy()
+
+    def _step_joules(self, job: slurm.Job, name: str) -> float | None:
+        for pause_s in _ACCOUNTING_PAUSES_S:
+            if (joules := slurm.step_joules(job.id, name)) is not None:
+                return joules
+            self.stop.wait(pause_s)
+        self._slurm_gathers_energy = False  # Accounting lags; the nodes must not idle for it again.
+        return None
 
     def _run_is_cancelled(self) -> bool:
         return self.batch.kind == "run" and self.store.cancel_is_requested()

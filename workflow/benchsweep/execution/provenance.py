@@ -45,6 +45,7 @@ def machine_facts(topology: Topology) -> dict[str, str]:
         "huge_pages": pages[1] if pages else "",
         "smt": {"0": "off", "1": "on"}.get(read_text(cpus / "smt/active"), ""),
         "kernel": f"{platform.system()} {platform.release()}",
+        "driver": read_text(Path("/sys/module/nvidia/version")),
         "benchsweep": __version__,
     }
 

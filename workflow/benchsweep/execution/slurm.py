@@ -12,6 +12,7 @@ _ENDED = {
     *("BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL"),
     *("OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"),
 }
+_NO_VALUE = 2**63  # SLURM marks an unknown count by one of the largest that it can hold.
 _USABLE = re.compile(r"(idle|allocated|mixed|completing|planned|reserved)[~#%!@^+-]?")
 
 
@@ -88,24 +89,44 @@ def _hosts(text: str) -> tuple[str, ...]:
 
 
 def _accounting(job_id: str) -> list[list[str]]:
-    """Rows of id, state, seconds and name, for a job and its steps. Not every site keeps them."""
+    """Id, state, seconds, joules and name of a job and its steps. Not every site keeps them."""
     try:
         command = ["sacct", "--noheader", "--parsable2", f"--jobs={job_id}"]
-        return table([*command, "--format=JobID,State,ElapsedRaw,JobName"], 4)
+        return table([*command, "--format=JobID,State,ElapsedRaw,ConsumedEnergyRaw,JobName"], 5)
     except ProgramError:
         return []
 
 
 def accounted_job(job_id: str) -> Job | None:
-    for id, state, elapsed_s, _ in _accounting(job_id):
+    for id, state, elapsed_s, _, _ in _accounting(job_id):
         if id == job_id:
             return Job(id, state.partition(" ")[0], float(elapsed_s or 0))  # "CANCELLED by 0"
     return None
 
 
 def step_state(job_id: str, name: str) -> str | None:
-    states = [state for _, state, _, step in _accounting(job_id) if step == name]
+    states = [state for _, state, _, _, step in _accounting(job_id) if step == name]
     return states[-1].partition(" ")[0] if states else None
+
+
+def gathers_energy() -> bool:
+    try:
+        settings = {
+            key.strip(): value for key, value in table(["scontrol", "show", "config"], 2, "=")
+        }
+    except ProgramError:
+        return False
+    plugins = (settings.get(key, "") for key in ("AcctGatherEnergyType", "AccountingStorageType"))
+    return all("/" in each and not each.endswith("/none") for each in plugins)
+
+
+def step_joules(job_id: str, name: str) -> float | None:
+    """Of all the step's nodes. None until accounting has its end; 0 if it has no figure."""
+    steps = [(state, joules) for _, state, _, joules, step in _accounting(job_id) if step == name]
+    if not steps or steps[-1][0].partition(" ")[0] not in _ENDED:
+        return None
+    joules = int(steps[-1][1]) if steps[-1][1].isdecimal() else 0
+    return joules if joules < _NO_VALUE else 0
 
 
 def cancel(job_ids: Iterable[str], *, only_pending: bool = False) -> None:

@@ -11,7 +11,7 @@ from benchsweep.campaign.workspace import Study
 from benchsweep.planning.due import find_due
 from benchsweep.planning.packing import Packer
 from benchsweep.store.folder import Store
-from benchsweep.store.records import Batch, ClusterFacts, Declaration, Item
+from benchsweep.store.records import Batch, ClusterFacts, Declaration, Item, Price
 
 
 def node_hours(batch: Batch) -> float:
@@ -66,8 +66,19 @@ class Plan:
             name: partition.datasheet.model_dump(exclude_none=True)
             for name, partition in study.site.partitions.items()
         }
+        prices = {
+            name: Price(*each.price) for name, each in study.site.partitions.items() if each.price
+        }
         return Declaration(
-            study.name, study.site_name, study.site.scheduler, cases, readings, sheets
+            study.name,
+            study.site_name,
+            study.site.scheduler,
+            cases,
+            readings,
+            sheets,
+            allocation_noise=study.site.allocation_noise,
+            thresholds=study.thresholds,
+            prices=prices,
         )
 
 

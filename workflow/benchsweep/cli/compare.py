@@ -1,0 +1,134 @@
+"""benchsweep compare and benchsweep reference."""
+
+import shlex
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchsweep.analysis.assessment import Assessment, assess
+from benchsweep.analysis.comparison import Comparison, Options, compare_along, compare_campaigns
+from benchsweep.analysis.drafting import draft_reference
+from benchsweep.analysis.results import load_results
+from benchsweep.campaign.values import parse_percent
+from benchsweep.common.errors import EXIT_FAILED, EXIT_OK, InputError
+from benchsweep.common.locks import machine_lock
+from benchsweep.common.text import count
+from benchsweep.report.changes import tables_of
+from benchsweep.report.compare_files import as_json, as_junit, as_markdown
+from benchsweep.report.compare_terminal import print_comparisons
+from benchsweep.report.console import printable
+from benchsweep.store.folder import Store
+
+_USAGE = "give BASE_DIR and NEW_DIR, or one DIR with --by AXIS and --base VALUE"
+_MOST_LISTED = 10
+
+
+@dataclass(frozen=True)
+class Outputs:
+    as_json: bool
+    all_metrics: bool
+    junit: Path | None
+    markdown: Path | None
+
+
+def _percent(option: str, text: str) -> float:
+    try:
+        return parse_percent(text)
+    except ValueError as error:
+        raise InputError(f"{option}: {error}") from None
+
+
+def read_options(tolerance: str, allocation_noise: str | None, ignore: Sequence[str]) -> Options:
+    return Options(
+        _percent("--tolerance", tolerance),
+        None if allocation_noise is None else _percent("--allocation-noise", allocation_noise),
+        tuple(name.strip() for names in ignore for name in names.split(",")),
+    )
+
+
+def _warn(message: str) -> None:
+    print(f"warning: {printable(message)}", file=sys.stderr)
+
+
+def _assess(folder: Path) -> Assessment:
+    assessment = assess(load_results(Store(folder.resolve())))
+    for problem in assessment.results.damage:
+        _warn(f"{folder}: {problem}")
+    return assessment
+
+
+def _left_out(comparisons: Sequence[Comparison]) -> list[str]:
+    return [
+        printable(": ".join([table.title, *row]))
+        for comparison in comparisons
+        for table in tables_of(comparison, all_metrics=False)
+        if table.headings[-1] == "Why"
+        for row in table.rows
+    ]
+
+
+def _nothing_matches(comparisons: Sequence[Comparison]) -> InputError:
+    first, lines = comparisons[0], _left_out(comparisons)
+    problem = f"no case of {first.new_name} can be compared with one of {first.base_name}"
+    if "app" in first.obstacles:
+        problem += ", as they share no app"
+    elif first.obstacles:
+        options = " ".join(f"--ignore {shlex.quote(name)}" for name in first.obstacles)
+        problem += f"; the nearest would match with {options}"
+    if len(lines) > _MOST_LISTED:
+        lines[_MOST_LISTED:] = [f"and {len(lines) - _MOST_LISTED:,} more"]
+    return InputError("\n  ".join([printable(problem), *lines]))
+
+
+def _write(path: Path, text: str) -> None:
+    """In place, since CI may name a file that it holds open."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}") from None
+
+
+def compare_folders(
+    folders: Sequence[Path], by: str | None, base: str | None, options: Options, outputs: Outputs
+) -> int:
+    if (len(folders), by is None, base is None) not in [(2, True, True), (1, False, False)]:
+        raise InputError(_USAGE)
+    with machine_lock(shared=True):
+        assessments = [_assess(folder) for folder in folders]
+        if by is None or base is None:
+            comparisons = compare_campaigns(assessments, options)
+        else:
+            comparisons = compare_along(assessments[0], by, base, options)
+    if not any(each.judged or each.broken for each in comparisons):
+        raise _nothing_matches(comparisons)
+    if outputs.junit:
+        _write(outputs.junit, as_junit(comparisons))
+    if outputs.markdown:
+        _write(outputs.markdown, as_markdown(comparisons, all_metrics=outputs.all_metrics))
+    if outputs.as_json:
+        print(as_json(comparisons))
+        for line in _left_out(comparisons):
+            print(line, file=sys.stderr)
+    else:
+        print_comparisons(comparisons, all_metrics=outputs.all_metrics)
+    return EXIT_FAILED if any(each.regressed for each in comparisons) else EXIT_OK
+
+
+def write_reference(folder: Path, output: Path | None, tolerance: str) -> None:
+    share = _percent("--tolerance", tolerance)
+    if output and output.exists():
+        raise InputError(f"{output} exists already; name another file")
+    with machine_lock(shared=True):
+        assessment = _assess(folder)
+    draft = draft_reference(assessment, share)
+    if not assessment.passed:
+        _warn(f"this campaign did not pass, so check the draft. {assessment.verdict}")
+    if noisy := sum(finding.code == "noisy" for finding in assessment.findings):
+        _warn(f"with {count(noisy, 'noisy case')}, some tolerances are too wide to catch much")
+    if output is None:
+        print(draft, end="")
+        return
+    _write(output, draft)
+    print(f"Wrote {output}. Check it, and add to the site's file:\nreference: {output}")

@@ -1,0 +1,117 @@
+"""A comparison in words, for the terminal, Markdown, JUnit and the page alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from benchsweep.analysis.axes import describe
+from benchsweep.analysis.comparison import Change, Comparison
+from benchsweep.analysis.labels import Labels
+from benchsweep.analysis.matching import differing
+from benchsweep.analysis.ratios import MOST_REPEATS, Design, Ratio, Verdict
+from benchsweep.common.text import count, figure
+
+HEADINGS = ("Case", "Metric", "Base", "New", "Ratio", "95% interval", "Verdict")
+NUMERIC = ("Base", "New", "Ratio", "95% interval")
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    headings: Sequence[str]
+    rows: list[list[str]]
+
+
+class CaseLabels(Labels):
+    def __init__(self, comparison: Comparison) -> None:
+        pairs = dict.fromkeys((change.base, change.new) for change in comparison.changes)
+        sides = {"base": [base.axes for base, _ in pairs], "new": [new.axes for _, new in pairs]}
+        for each in comparison.unmatched:
+            sides[each.side].append(each.axes)
+        super().__init__(*sides.values(), also=comparison.obstacles)
+
+    def of_change(self, change: Change) -> str:
+        """With the base's axes, where the label would not fit the base."""
+        names = self.names[change.new.case.app] & set(differing(change.base.axes, change.axes))
+        if names & {"ranks_per_node", "threads"}:
+            names |= {"ranks_per_node", "threads"}
+        base = describe(change.base.axes, names)
+        return self.of(change.axes) + (f" (base: {base})" if base else "")
+
+
+def ratio_text(ratio: Ratio) -> str:
+    return _factor(ratio.value)
+
+
+def _factor(value: float) -> str:
+    return f"{value:.3f}" if 0.1 <= value < 100 else figure(value, 3)
+
+
+def interval_text(ratio: Ratio) -> str:
+    return f"{_factor(ratio.low)} to {_factor(ratio.high)}" if ratio.low and ratio.high else ""
+
+
+def verdict_text(ratio: Ratio) -> str:
+    if ratio.verdict is not Verdict.INCONCLUSIVE:
+        return ratio.verdict or ""
+    if ratio.design is Design.NONE:
+        return "inconclusive: one repeat gives no interval"
+    if ratio.needs is None:
+        return f"inconclusive, even with {MOST_REPEATS} repeats"
+    spread = f" in {ratio.needs.allocations} allocations" if ratio.needs.allocations > 1 else ""
+    return f"inconclusive: needs {ratio.needs.repeats} repeats{spread}"
+
+
+def metric_text(change: Change) -> str:
+    scope = f" of {change.scope}" if change.scope else ""
+    return change.rule.name + scope + (f" ({change.unit})" if change.unit else "")
+
+
+def method_text(comparison: Comparison) -> str:
+    judged = comparison.judged
+    designs = {change.ratio.design for change in judged}
+    noise = " and ".join(dict.fromkeys(f"{100 * each:g}%" for each in comparison.allocation_noise))
+    text = f"A ratio above 1 is better. The tolerance is {100 * comparison.tolerance:g}%."
+    if comparison.family_size > 1:
+        text += f" Verdicts are corrected for {count(comparison.family_size, 'comparison')}."
+    if Design.PAIRED in designs:
+        text += " Runs that shared an allocation are paired."
+    if Design.ALLOCATIONS in designs:
+        text += " Where repeats ran in several allocations, those are the sample."
+    if Design.ASSUMED in designs:
+        text += f" For a case that ran in one allocation, {noise} of noise "
+        text += "between allocations is assumed."
+    return text
+
+
+def change_row(change: Change, labels: CaseLabels) -> list[str]:
+    ratio = change.ratio
+    numbers = [figure(ratio.base), figure(ratio.new), ratio_text(ratio), interval_text(ratio)]
+    return [labels.of_change(change), metric_text(change), *numbers, verdict_text(ratio)]
+
+
+def tables_of(comparison: Comparison, *, all_metrics: bool) -> list[Table]:
+    """Those that have rows."""
+    labels, names = CaseLabels(comparison), (comparison.base_name, comparison.new_name)
+    others = [change for change in comparison.changes if all_metrics and not change.ratio.verdict]
+    side_names = dict(zip(("base", "new"), names, strict=True))
+    unmatched = [each for each in comparison.unmatched if not each.is_broken]
+    tables = [
+        Table(
+            "Ok in the base, and broken now",
+            ("Case", "Why"),
+            [[labels.of(each.axes), each.reason] for each in comparison.broken],
+        ),
+        Table("Headline metrics", HEADINGS, [change_row(c, labels) for c in comparison.judged]),
+        Table("Other metrics", HEADINGS[:-1], [change_row(c, labels)[:-1] for c in others]),
+        Table(
+            "Unmatched",
+            ("Case", "In", "Why"),
+            [[labels.of(each.axes), side_names[each.side], each.reason] for each in unmatched],
+        ),
+        Table(
+            "What differs",
+            ("Fact", *names, "Apps"),
+            [[d.fact, d.base, d.new, ", ".join(d.apps)] for d in comparison.differences],
+        ),
+    ]
+    return [table for table in tables if table.rows]
