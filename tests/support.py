@@ -80,6 +80,7 @@ class Workspace:
             cwd=self.root,
             env=self.env,
             text=True,
+            errors="replace",
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             start_new_session=True,

@@ -1,0 +1,111 @@
+"""SIGKILL at any moment costs at most the run that was under way."""
+
+import contextlib
+import json
+import os
+import random
+import signal
+import time
+from pathlib import Path
+
+from support import note
+
+KILLS = 20
+REPEATS = 30
+
+
+def family(pid):
+    """A process that this test started and its descendants, also those in other sessions."""
+    found = [pid]
+    for each in found:
+        with contextlib.suppress(OSError):
+            for listing in Path(f"/proc/{each}/task").glob("*/children"):
+                found += map(int, listing.read_text().split())
+    return found
+
+
+def send(pids, number):
+    for pid in pids:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, number)
+
+
+def kill_main(pid):
+    send([pid], signal.SIGKILL)
+
+
+def kill_group(pid):
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(pid, signal.SIGKILL)
+
+
+def kill_all(pid):
+    """As a power cut would: none of them sees another die."""
+    stopped = set()
+    while running := [each for each in family(pid) if each not in stopped]:
+        send(running, signal.SIGSTOP)
+        stopped.update(running)
+    send(stopped, signal.SIGKILL)
+
+
+def finished(workspace):
+    """The spec, log and record of every attempt that has ended by itself."""
+    records = workspace.results.glob("runs/*/*.record.json")
+    ended = [path for path in records if json.loads(path.read_text())["outcome"] != "interrupted"]
+    names = [path.with_name(path.name.replace("record.json", "*")) for path in ended]
+    return {f: f.read_bytes() for name in names for f in name.parent.glob(name.name) if f.is_file()}
+
+
+def wait_until_more(process, count, more):
+    goal = count() + more
+    while count() < goal and process.poll() is None:
+        time.sleep(0.001)
+
+
+def test_sigkill_at_20_seeded_moments_loses_changes_and_repeats_no_finished_run(workspace):
+    rng = random.Random(7)
+    say_where = note("started", '"${PWD##*/runs/}"')
+    workspace.app("plain", f"{say_where}; echo Rate: 1; sleep 0.03; echo Rate: 5")
+    workspace.app("built", f"{say_where}; sleep 0.03; cat rate", build="echo Rate: 7 > rate")
+    workspace.campaign("plain", "built", repeats=REPEATS)
+
+    def files(pattern):
+        return lambda: len(list(workspace.results.glob(pattern)))
+
+    # What to wait for, how many more of it at most, and the longest delay after that.
+    moments = {
+        "starting": (files("nothing"), 0, 1.0),
+        "planning": (files("batches/*"), 1, 0.3),
+        "building": (files("builds/*/*"), 1, 0.01),
+        "claiming": (files("runs/*/*.spec.json"), 3, 0.005),
+        "measuring": (lambda: len(workspace.lines("started")), 3, 0.05),
+        "recording": (files("runs/*/*.record.json"), 3, 0.005),
+    }
+    middle = [*rng.choices(list(moments)[3:], k=KILLS - 8), *["starting", "planning"] * 2]
+    rng.shuffle(middle)
+    kept = {}
+    for name in ["starting", "planning", "building", *middle, "reporting"]:
+        count, most, delay_s = moments.get(name, (files("runs.csv"), 1, 0.01))
+        process = workspace.start("run")
+        wait_until_more(process, count, rng.randint(min(1, most), most))
+        time.sleep(rng.uniform(0, delay_s))
+        rng.choice([kill_main, kill_group, kill_all])(process.pid)
+        workspace.finish(process, -signal.SIGKILL)
+        now = finished(workspace)
+        assert kept.items() <= now.items(), name
+        kept = now
+
+    workspace.benchsweep("run")
+
+    assert kept.items() <= finished(workspace).items()
+    rows = workspace.table("runs")
+    assert [row["status"] for row in rows] == ["ok"] * 2 * REPEATS
+    summary = [(row["app"], int(row["n"]), row["median"]) for row in workspace.table("summary")]
+    assert summary == [("plain", REPEATS, "5.0"), ("built", REPEATS, "7.0")]
+    given_up = workspace.table("superseded")
+    assert 0 < len(given_up) <= KILLS
+    assert all("interrupted" in row["cause"] for row in given_up)
+    started = workspace.lines("started")
+    standing, lost = ({f"{r['run_id']}/{r['attempt']}.files" for r in t} for t in (rows, given_up))
+    assert len(started) == len(set(started))
+    assert standing <= set(started) <= standing | lost
