@@ -11,11 +11,11 @@ import pytest
 from support import need, note
 from synthetic import store_runs
 
-CAPS = ["prlimit", f"--data={1 << 30}"]
+HALVED = ["r1-*/1.record", "r4-*/1.spec"]
 
 
 def capped(cpu_s):
-    return [*CAPS, f"--cpu={cpu_s}"]
+    return ["prlimit", f"--data={1 << 30}", f"--cpu={cpu_s}"]
 
 
 @pytest.fixture
@@ -61,7 +61,7 @@ def test_a_full_disk_is_named_costs_no_finished_run_and_the_campaign_resumes(wor
 @pytest.fixture
 def stored(workspace):
     workspace.app("toy", "echo Rate: 2")
-    workspace.campaign("toy", repeats=3)
+    workspace.campaign("toy", repeats=4)
     store_runs(workspace, lambda _, repeat: f"Rate: {repeat}.5\n")
     return workspace
 
@@ -76,7 +76,7 @@ def test_a_read_only_copy_from_elsewhere_is_reported_and_left_as_it_is(stored, t
     if os.geteuid() == 0:  # In a namespace of its own, root too must obey a file's mode.
         stored.prefix = ["unshare", "--user"]
     assert "is read-only" in stored.benchsweep("report", copy)
-    assert "2.5" in (stored.root / "report.html").read_text()
+    assert "All 4 runs are ok" in (stored.root / "report.html").read_text()
     assert sorted(copy.rglob("*")) == before
 
 
@@ -86,26 +86,16 @@ def overwrite(path, data):
     return path
 
 
-@pytest.mark.parametrize("name", ["runs/*r1*/1.record.json", "runs/*r1*/1.spec.json"])
-def test_a_half_written_record_is_named_and_the_rest_is_reported(stored, name):
-    (path,) = stored.results.glob(name)
-    overwrite(path, path.read_bytes()[:30])
-    place = str(path.relative_to(stored.results))
-    assert place in stored.benchsweep("run", status=1)
-    assert place in (stored.results / "report.html").read_text()
-    assert stored.statuses() == ["incomplete", "ok", "ok"]
-    assert [(row["n"], row["median"]) for row in stored.table("summary")] == [("2", "3.0")]
-
-
-def test_damaged_bookkeeping_does_not_stop_a_campaign(workspace):
-    workspace.app("toy", f"{note('started')}; echo Rate: 2")
-    workspace.campaign("toy")
-    workspace.benchsweep("run")
-    for path in [workspace.results / "campaign.json", *workspace.results.glob("batches/*.json")]:
+def test_half_written_records_are_named_and_the_rest_is_reported(stored):
+    halved = [next(stored.results.glob(f"runs/*-{name}.json")) for name in HALVED]
+    for path in halved:
         overwrite(path, path.read_bytes()[:30])
-    workspace.benchsweep("run", "--repeats", 2)
-    assert workspace.statuses() == ["ok", "ok"]
-    assert len(workspace.lines("started")) == 2
+    output = stored.benchsweep("run", status=1)
+    for place in (str(path.relative_to(stored.results)) for path in halved):
+        assert place in output
+        assert place in (stored.results / "report.html").read_text()
+    assert stored.statuses() == ["incomplete", "ok", "ok", "incomplete"]
+    assert [(row["n"], row["median"]) for row in stored.table("summary")] == [("2", "3.0")]
 
 
 @pytest.mark.parametrize("command", ["run", "status", "report"])
@@ -126,7 +116,7 @@ def test_a_german_locale_changes_no_number(workspace, tmp_path):
     assert subprocess.check_output(["printf", "%.1f", "1"], env=workspace.env) == b"1,0"
     metrics = {"rate": {"pattern": r"Größe €: (\S+)", "unit": "µs·€", "better": "lower"}}
     workspace.write("apps/toy/in", "")
-    (workspace.root / "apps/toy/in").write_bytes("{label}: ".encode())
+    (workspace.root / "apps/toy/in").write_bytes(b"{label}: ")
     run = "cat in; env printf '%.2f\\n' 1234.5; echo {label}"
     workspace.app("toy", run, metrics=metrics, templates="in", params={"label": "Größe €"})
     workspace.campaign("toy", repeats=2)

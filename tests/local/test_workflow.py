@@ -155,6 +155,16 @@ def test_bad_input_exits_2_before_anything_runs(workspace, program):
     assert not (workspace.results / "builds").exists()
 
 
+def test_snakemakes_linter_misses_only_log_files_and_conda_environments(workspace):
+    """Logs are in the store, where -F cannot delete them; runs get the site's environment."""
+    output = workspace.snakemake("--lint", status=1)
+    lints = {line.strip(" *:.") for line in output.splitlines() if line.startswith("    * ")}
+    assert lints == {
+        "No log directive defined",
+        "Specify a conda environment or container for each rule",
+    }
+
+
 def test_reporting_nothing_is_an_error(workspace):
     assert "holds no results" in workspace.benchsweep("report", status=2)
 

@@ -8,8 +8,10 @@ rule build:
         session.conda_file
     resources:
         **session.resources,
+    params:
+        python=session.python,
     shell:
-        "{session.python} -m benchsweep.execution.job {output.marker:q}"
+        "{params.python} -X utf8 -m benchsweep.execution.job {output.marker:q}"
 
 
 if session.builds_are_local:

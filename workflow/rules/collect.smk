@@ -2,6 +2,7 @@ rule collect:
     """Write the tables from the stored results. Never builds or runs."""
     localrule: True
     params:
+        python=session.python,
         results=session.results,
     shell:
-        "{session.python} -m benchsweep report --tables-only {params.results:q}"
+        "{params.python} -m benchsweep report --tables-only {params.results:q}"

@@ -9,5 +9,7 @@ rule run:
     threads: session.run_threads
     resources:
         **session.resources,
+    params:
+        python=session.python,
     shell:
-        "{session.python} -m benchsweep.execution.job {output.marker:q}"
+        "{params.python} -X utf8 -m benchsweep.execution.job {output.marker:q}"

@@ -1,5 +1,7 @@
 """The commands and their options. Each imports what it needs, so that --help stays quick."""
 
+import io
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -229,5 +231,7 @@ def detect(output: Output = None) -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A Latin-1 terminal lacks many a unit's sign.
+        sys.stdout.reconfigure(errors="backslashreplace")
     with clean_errors():
         app(prog_name="benchsweep")

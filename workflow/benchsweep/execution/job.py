@@ -1,6 +1,7 @@
-"""The command of the build and run rules: python -m benchsweep.execution.job MARKER.
+"""The command of the build and run rules: python -X utf8 -m benchsweep.execution.job MARKER.
 
 It works through one frozen batch. A failed run is data, so it still writes the marker.
+Commands and inputs are written as UTF-8, like the config that they come from, in any locale.
 """
 
 import os
