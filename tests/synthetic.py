@@ -15,14 +15,20 @@ def launch_lines(case):
     return "".join(f"{json.dumps(line)}\n" * shape.ranks_per_node for line in lines)
 
 
-def store_runs(workspace, log, record=lambda case, repeat: EXITED, binary=lambda repeat: "b"):
+def store_runs(
+    workspace,
+    log,
+    record=lambda case, repeat: EXITED,
+    binary=lambda repeat: "b",
+    provenance=lambda case: {},
+):
     """`log` gives the text of each run from its case and repeat."""
     plan = workspace.plan()
     plan.store.declare(plan.declaration)
     for case in plan.cases.values():
         for repeat in range(1, case.repeats + 1):
             attempt = Attempt(plan.store.root / "runs" / case.run_id(repeat), 1)
-            facts = {"binary_sha256": binary(repeat)}
+            facts = {"binary_sha256": binary(repeat), **provenance(case)}
             attempt.claim(Spec("b", "2026-01-01T00:00:00+00:00", case, repeat, provenance=facts))
             attempt.log.write_text(launch_lines(case) + log(case, repeat))
             attempt.finish(record(case, repeat))

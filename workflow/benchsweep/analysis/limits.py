@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from benchsweep.analysis.summary import Pool
-from benchsweep.campaign.cases import Case
+from benchsweep.campaign.cases import Case, for_precision
 
 MEMORY = "memory"
 PEAKS = ("fp64", "fp32")
@@ -116,7 +116,7 @@ def find_shares(
         if work is None or not pool.sample(work.metric):
             continue
         billions_per_s = pool.median(work.metric) * work.per / case.shape.nodes / 1e9
-        costs = (each.get(case.precision, each.get("")) for each in (work.bytes, work.flops))
+        costs = (for_precision(each, case.precision) for each in (work.bytes, work.flops))
         achieved = Limit(*(cost and cost * billions_per_s for cost in costs))
         own = ceilings.get(case.placement) if case.backend == "cpu" else None
         measured = Limit(None, None)

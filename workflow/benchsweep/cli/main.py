@@ -148,8 +148,15 @@ def report(
     config: Config = None,
     campaign: Name = None,
     tables_only: Annotated[bool, typer.Option("--tables-only", help="Write no HTML.")] = False,
+    figures: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Also save every plot there, as SVG and PDF.")
+    ] = None,
+    ignore: Annotated[
+        list[str] | None,
+        typer.Option(metavar="AXIS", help="Match the campaigns' cases without this axis."),
+    ] = None,
 ) -> None:
-    """Write the tables and the report from stored results."""
+    """Write the tables and the report. The first of several campaigns is the baseline."""
     from benchsweep.cli.control import store_of
     from benchsweep.cli.report import write_reports
 
@@ -157,6 +164,8 @@ def report(
         folders or [store_of(_request(config, campaign=campaign)).root],
         output,
         tables_only=tables_only,
+        figures=figures,
+        ignore=ignore or [],
     )
 
 

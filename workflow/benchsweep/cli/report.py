@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from benchsweep.analysis.results import load_results
@@ -10,6 +11,7 @@ from benchsweep.campaign.workspace import known_apps
 from benchsweep.cli.control import end_jobs
 from benchsweep.common.errors import EXIT_FAILED, EXIT_OK, InputError
 from benchsweep.common.locks import machine_lock
+from benchsweep.common.text import count
 from benchsweep.store.folder import Store
 
 
@@ -30,13 +32,20 @@ def _refresh_readings(store: Store) -> None:
         print(f"warning: the stored patterns are used, since {error}", file=sys.stderr)
 
 
-def _report(stores: list[Store], page: Path | None, *, summarise: bool) -> bool:
+def _report(
+    stores: list[Store],
+    page: Path | None,
+    *,
+    summarise: bool,
+    figures: Path | None = None,
+    ignore: Sequence[str] = (),
+) -> bool:
     """Returns whether all passed."""
     with machine_lock(shared=True):  # Loading these libraries is work too.
         from benchsweep.analysis.assessment import assess
+        from benchsweep.analysis.comparison import Options, compare_campaigns
         from benchsweep.analysis.tables import write_tables
         from benchsweep.report.page import write_page
-        from benchsweep.report.terminal import print_summary
 
         assessments = [assess(load_results(store)) for store in stores]
         for store, assessment in zip(stores, assessments, strict=True):
@@ -47,19 +56,43 @@ def _report(stores: list[Store], page: Path | None, *, summarise: bool) -> bool:
                     f"{store.root} is read-only, so its tables stay as they are.", file=sys.stderr
                 )
             if summarise:
+                from benchsweep.report.terminal import print_summary
+
                 print_summary(assessment)
             else:
                 for problem in assessment.results.damage:
                     print(f"warning: {problem}", file=sys.stderr)
         if page:
-            write_page(assessments, page)
+            options = Options(ignore=tuple(ignore))
+            comparisons = compare_campaigns(assessments, options) if stores[1:] else []
+            sections = write_page(assessments, page, comparisons)
+            if figures:
+                from benchsweep.report.saving import save_figures
+
+                saved = count(save_figures(sections, figures), "plot")
+                print(f"Figures: {saved} in {os.path.relpath(figures)}, as SVG and PDF")
     print(
         f"Report: {os.path.relpath(page)}" if page else f"Tables: {os.path.relpath(stores[0].root)}"
     )
     return all(assessment.passed for assessment in assessments)
 
 
-def write_reports(folders: list[Path], output: Path | None, *, tables_only: bool) -> None:
+def write_reports(
+    folders: list[Path],
+    output: Path | None,
+    *,
+    tables_only: bool,
+    figures: Path | None = None,
+    ignore: Sequence[str] = (),
+) -> None:
+    if figures and tables_only:
+        raise InputError("--figures saves the page's plots, and --tables-only makes no page")
+    if figures and figures.exists() and not figures.is_dir():
+        raise InputError(f"{figures} is a file; give --figures the name of a folder")
+    if ignore and len(folders) < 2:
+        raise InputError(
+            "--ignore is for matching the cases of several campaigns; give two or more"
+        )
     stores = [Store(folder.resolve()) for folder in folders]
     for store in stores:
         store.require_campaign()
@@ -68,7 +101,8 @@ def write_reports(folders: list[Path], output: Path | None, *, tables_only: bool
         raise InputError(f"{output} is a folder; give -o the name of a file")
     if len(stores) == 1 and os.access(stores[0].root, os.W_OK):
         output = output or stores[0].report
-    _report(stores, None if tables_only else output or Path("report.html"), summarise=False)
+    page = None if tables_only else output or Path("report.html")
+    _report(stores, page, summarise=False, figures=figures, ignore=ignore)
 
 
 def conclude_campaign(folder: Path, *, cancel: bool) -> int:

@@ -1,7 +1,7 @@
 """The cases of each app, ordered and labelled for the page and for the terminal."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from benchsweep.analysis.axes import Axes, describe, varying
@@ -17,9 +17,11 @@ _UNREMARKABLE: Axes = {
     "scaling": "strong",
     "gpus_per_node": 0,
 }
+ERROR = "error"
+WHERE = ("site", "partition", "toolchain")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class AppCases:
     app: str
     labels: dict[Pool, str]  # by what tells them apart, in the campaign's order
@@ -27,17 +29,29 @@ class AppCases:
     headlines: list[MetricRule]
     metrics: list[MetricRule]  # in their main scope, the headlines first
 
+    @property
+    def checks(self) -> list[MetricRule]:
+        """The errors of its answers."""
+        checked = {check.name for pool in self.labels for check in pool.runs[0].parsed.checks}
+        return [rule for rule in self.metrics if rule.name in (*checked, ERROR)]
+
+    def measuring(self, rule: MetricRule) -> list[Pool]:
+        return [pool for pool in self.labels if pool.sample(rule.name)]
+
     def unit(self, rule: MetricRule) -> str:
         return next(sample.unit for pool in self.labels if (sample := pool.sample(rule.name)))
 
     def heading(self, rule: MetricRule) -> str:
-        notes = ", ".join(
-            filter(
-                None,
-                [self.unit(rule), rule.scope, rule.origin if rule.origin != "measured" else ""],
-            )
-        )
-        return (rule.title or rule.name) + (f" ({notes})" if notes else "")
+        return heading(rule, self.unit(rule))
+
+
+def title(rule: MetricRule) -> str:
+    return rule.title or rule.name
+
+
+def heading(rule: MetricRule, unit: str) -> str:
+    notes = ", ".join(filter(None, [unit, rule.scope, rule.origin.removeprefix("measured")]))
+    return title(rule) + (f" ({notes})" if notes else "")
 
 
 def interval(sample: Sample | None) -> str:
@@ -54,33 +68,62 @@ def percent(share: float | None) -> str:
     return "" if share is None else f"{share:.0%}" if share >= 0.1 else f"{100 * share:.2g}%"
 
 
-def share_columns(app: AppCases, shares: Mapping[Pool, Share]) -> dict[str, dict[Pool, str]]:
-    """The cells of each column of shares that has any."""
+def merit(pool: Pool, rule: MetricRule) -> float:
+    """More is better. All are equal where the metric has no direction."""
+    return {"higher": 1, "lower": -1}.get(rule.better or "", 0) * pool.median(rule.name)
+
+
+def share_columns(app: AppCases, shares: Mapping[Pool, Share]) -> dict[str, dict[Pool, float]]:
+    """The values of each column of shares that has any."""
     known = [shares[pool] for pool in app.labels if pool in shares]
     columns = {
-        "Of ceiling": {share.pool: percent(share.of_ceiling) for share in known},
-        "Of data sheet": {share.pool: percent(share.of_datasheet) for share in known},
+        "Of ceiling": {s.pool: s.of_ceiling for s in known if s.of_ceiling is not None},
+        "Of data sheet": {s.pool: s.of_datasheet for s in known if s.of_datasheet is not None},
     }
-    return {heading: cells for heading, cells in columns.items() if any(cells.values())}
+    return {name: values for name, values in columns.items() if values}
 
 
-def remarkable(axes: Axes, names: Iterable[str]) -> list[str]:
-    return [name for name in names if name in axes and axes[name] != _UNREMARKABLE.get(name)]
+def words(axes: Axes, names: Iterable[str]) -> str:
+    """The named axes, but not those that go without saying."""
+    return describe(axes, [n for n in names if n in axes and axes[n] != _UNREMARKABLE.get(n)])
 
 
-def _app_cases(app: str, pools: list[Pool]) -> AppCases:
-    differing = varying([pool.axes for pool in pools])
-    labels = {pool: describe(pool.axes, remarkable(pool.axes, differing)) for pool in pools}
-    repeated = Counter(labels.values())
-    for pool, label in labels.items():
+def setting(pool: Pool, *ignored: str) -> tuple[object, ...]:
+    """Equal for cases that differ only in where they ran, and in the ignored axes."""
+    return tuple(item for item in pool.axes.items() if item[0] not in (*WHERE, *ignored))
+
+
+def tell_apart(
+    pools: Sequence[Pool], campaigns: Mapping[Pool, str], along: Sequence[str] = ()
+) -> tuple[list[str], str]:
+    """What tells each from the others, and what all share. Neither names the axes `along`."""
+    rows = [pool.axes for pool in pools]
+    hidden = {*along, "app", "site"}
+    names = [campaigns.get(pool, "") for pool in pools]
+    if len(set(names)) > 1:  # Where a campaign keeps to one place, its name stands for that.
+        places = {(name, *map(row.get, WHERE)) for name, row in zip(names, rows, strict=True)}
+        hidden.update(WHERE if len(places) == len(set(names)) else ())
+    differing = [name for name in varying(rows) if name not in hidden]
+    shared = words(rows[0], (n for n in rows[0] if n not in (*hidden, *differing, *WHERE)))
+    labels = [words(row, differing) for row in rows]
+    if len(set(names)) == 1:
+        return labels, ", ".join(filter(None, [names[0], shared]))
+    return [
+        " \N{MIDDLE DOT} ".join(filter(None, p)) for p in zip(labels, names, strict=True)
+    ], shared
+
+
+def _app_cases(app: str, pools: list[Pool], campaigns: Mapping[Pool, str]) -> AppCases:
+    if campaigns:  # The same case of each campaign, side by side.
+        first: dict[object, int] = {}
+        pools = sorted(pools, key=lambda pool: first.setdefault(setting(pool), len(first)))
+    distinct, common = tell_apart(pools, campaigns)
+    repeated, labels = Counter(distinct), {}
+    for pool, label in zip(pools, distinct, strict=True):
         notes = [label] if pool.is_current else [label, "not current"]
         if repeated[label] > 1:
             notes.append(f"case {pool.case.digest[:4]} build {pool.build[:4]}")
-        labels[pool] = ", ".join(filter(None, notes)) or app
-    axes = pools[0].axes
-    shared = [
-        name for name in axes if name not in (*differing, "app", "site", "partition", "toolchain")
-    ]
+        labels[pool] = ", ".join(filter(None, notes)) or pool.case.precision or app
     headlines = {rule.name: rule for pool in pools for rule in pool.headlines}
     present = {
         metric: pool.reading for pool in pools for metric, _ in pool.samples if pool.sample(metric)
@@ -89,13 +132,23 @@ def _app_cases(app: str, pools: list[Pool]) -> AppCases:
     metrics = [
         present[name].rule(name) for name in dict.fromkeys([*headlines, *declared, *present])
     ]
-    common = describe(axes, remarkable(axes, shared))
     return AppCases(app, labels, common, list(headlines.values()), metrics)
 
 
-def cases_by_app(pools: list[Pool]) -> list[AppCases]:
-    """An earlier version of an app with other metrics or units stands apart."""
-    by_app = defaultdict(list)
+def cases_by_app(pools: list[Pool], campaigns: Mapping[Pool, str] | None = None) -> list[AppCases]:
+    """A version of an app that gives a metric another meaning stands apart."""
+    versions: dict[str, list[tuple[dict[str, object], list[Pool]]]] = defaultdict(list)
     for pool in pools:
-        by_app[pool.case.app, pool.reading.metrics].append(pool)
-    return [_app_cases(app, group) for (app, _), group in by_app.items()]
+        own: dict[str, object] = {r.name: (r.unit, r.better, r.scope) for r in pool.reading.metrics}
+        for meanings, group in versions[pool.case.app]:
+            if all(meanings.get(name, meaning) == meaning for name, meaning in own.items()):
+                meanings.update(own)
+                group.append(pool)
+                break
+        else:
+            versions[pool.case.app].append((own, [pool]))
+    return [
+        _app_cases(app, group, campaigns or {})
+        for app, groups in versions.items()
+        for _, group in groups
+    ]

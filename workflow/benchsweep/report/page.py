@@ -1,69 +1,94 @@
-"""One HTML file that needs no network and no script."""
+"""One HTML file that needs no network, and reads well without its script."""
 
-import os
+import base64
+import hashlib
+import re
+from collections.abc import Sequence
+from importlib.resources import files
 from pathlib import Path
-from urllib.parse import quote
 
 import jinja2
+from markupsafe import Markup, escape
 
 from benchsweep import __version__
 from benchsweep.analysis.assessment import Assessment
-from benchsweep.analysis.failures import group_failures
-from benchsweep.common import text
-from benchsweep.common.ranges import compress_hosts
-from benchsweep.parsers.run_log import last_lines
-from benchsweep.report import cases, sections
-from benchsweep.report.figures import colour_of
-from benchsweep.report.machine import describe_machine
-from benchsweep.report.regions import region_grids, region_plots
+from benchsweep.analysis.comparison import Comparison
+from benchsweep.report.blocks import Section
+from benchsweep.report.catalogue import Catalogue
+from benchsweep.report.drawing.svg import as_svg
+from benchsweep.report.sections import overview
+from benchsweep.report.sections.apps import app_section
+from benchsweep.report.sections.changes import changes_section
+from benchsweep.report.sections.devices import devices_section
+from benchsweep.report.sections.energy import energy_section
+from benchsweep.report.sections.failures import failures_section
+from benchsweep.report.sections.findings import findings_section, top_findings
+from benchsweep.report.sections.machine import machine_section
+from benchsweep.report.sections.matrix import make_matrix
+from benchsweep.report.sections.method import method_section
+from benchsweep.report.sections.nodes import nodes_section
+from benchsweep.report.sections.profiles import profiles_section
+from benchsweep.report.sections.provenance import provenance_section
+from benchsweep.report.sections.thresholds import thresholds_section
+from benchsweep.report.sections.trend import trend_section
 from benchsweep.store.files import replace_file
 
 
-def _campaign(assessment: Assessment) -> dict[str, object]:
-    results = assessment.results
-    apps = cases.cases_by_app(assessment.asked_pools)
-    times = sorted(run.spec.started[:16].replace("T", " ") for run in results.runs if run.spec)
-    return {
-        "assessment": assessment,
-        "results": results,
-        "period": " to ".join(dict.fromkeys(times[:1] + times[-1:])),
-        "headlines": list(sections.headlines(apps)),
-        "apps": [(app, [*sections.app_plots(app, assessment), *region_plots(app)]) for app in apps],
-        "machine": describe_machine(assessment),
-        "rankings": list(sections.ranking_plots(assessment.rankings)),
-        "failures": group_failures(results.current),
-        "earlier_failures": group_failures(
-            [*results.superseded, *(run for run in results.runs if not run.is_current)]
-        ),
-        "provenance": sections.provenance(results),
-    }
+def _sections(catalogue: Catalogue, comparisons: Sequence[Comparison]) -> list[Section]:
+    sections = [
+        overview.campaigns_section(catalogue, comparisons),
+        changes_section(catalogue, comparisons),
+        trend_section(catalogue, comparisons),
+        thresholds_section(catalogue),
+        nodes_section(catalogue),
+        devices_section(catalogue),
+        *(app_section(catalogue, app) for app in catalogue.apps),
+        machine_section(catalogue),
+        energy_section(catalogue),
+        profiles_section(catalogue),
+        findings_section(catalogue),
+        failures_section(catalogue),
+        provenance_section(catalogue),
+        method_section(catalogue),
+    ]
+    return [section for section in sections if section.blocks]
 
 
-def write_page(assessments: list[Assessment], path: Path) -> None:
-    def link(target: Path) -> str:
-        return "./" + quote(os.path.relpath(target, path.absolute().parent))
+def _source(name: str) -> str:
+    return (files("benchsweep.report") / "templates" / name).read_text(encoding="utf-8")
 
+
+def _with_code(text: str) -> Markup:
+    """Advice puts commands and keys between backticks, as in the terminal."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+
+
+def write_page(
+    assessments: Sequence[Assessment], path: Path, comparisons: Sequence[Comparison] = ()
+) -> list[Section]:
+    """`comparisons` has one for each campaign after the first. Returns what the page holds."""
+    catalogue = Catalogue(assessments, path)
+    sections, script = _sections(catalogue, comparisons), _source("report.js")
     templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("benchsweep.report"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, optimized=False
     )
     templates.filters.update(
-        figure=text.figure,
-        counted=text.count,
-        median=cases.median,
-        interval=cases.interval,
-        percent=cases.percent,
-        share_columns=cases.share_columns,
-        region_grids=region_grids,
-        colour=colour_of,
-        hostlist=compress_hosts,
-        last_lines=last_lines,
-        link=link,
+        with_code=_with_code,
+        kind=lambda block: type(block).__name__,
+        svg=lambda figure: as_svg(figure.drawing, figure.title, linked=True),
     )
-    page = templates.get_template("report.html.j2").render(
-        campaigns=[_campaign(each) for each in assessments], version=__version__
+    page = templates.from_string(_source("report.html.j2")).render(
+        title=overview.title(catalogue),
+        subtitle=overview.subtitle(catalogue),
+        answers=overview.answers(catalogue, comparisons),
+        findings=list(top_findings(catalogue)),
+        matrix=make_matrix(catalogue, comparisons),
+        sections=sections,
+        anchors={f"#{section.anchor}" for section in sections},
+        style=_source("report.css"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        version=__version__,
     )
-    replace_file(path, page.encode(errors="replace"))
+    replace_file(path, page.lstrip().encode(errors="replace"))
+    return sections

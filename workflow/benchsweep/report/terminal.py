@@ -6,16 +6,15 @@ from rich.table import Column, Table
 from benchsweep.analysis.assessment import Assessment
 from benchsweep.analysis.summary import Pool
 from benchsweep.common.ranges import compress_hosts
-from benchsweep.report.cases import AppCases, cases_by_app, interval, median, share_columns
+from benchsweep.report.cases import AppCases, cases_by_app, interval, median, percent, share_columns
 from benchsweep.report.console import console, print_failures, printable
 
 _MOST_ROWS = 40
 _MOST_FINDINGS = 5
 
 
-def _table(app: AppCases, shares: dict[str, dict[Pool, str]]) -> Table:
-    checked = {check.name for pool in app.labels for check in pool.runs[0].parsed.checks}
-    headlines, checks = app.headlines[:3], [rule for rule in app.metrics if rule.name in checked]
+def _table(app: AppCases, shares: dict[str, dict[Pool, float]]) -> Table:
+    headlines, checks = app.headlines[:3], app.checks
     headings = ["n", *(h for rule in headlines for h in (app.heading(rule), "95% interval"))]
     headings += [*shares, *map(app.heading, checks)]
     table = Table(
@@ -26,7 +25,7 @@ def _table(app: AppCases, shares: dict[str, dict[Pool, str]]) -> Table:
     for pool, label in list(app.labels.items())[:_MOST_ROWS]:
         samples = [pool.sample(rule.name) for rule in headlines]
         cells = [cell for sample in samples for cell in (median(sample), interval(sample))]
-        cells += (column.get(pool, "") for column in shares.values())
+        cells += (percent(column.get(pool)) for column in shares.values())
         cells += (median(pool.sample(rule.name)) for rule in checks)
         table.add_row(printable(label), str(len(pool.runs)), *cells)
     if len(app.labels) > _MOST_ROWS:

@@ -1,0 +1,115 @@
+"""What a page is made of. Sections fill these with text, and the template alone makes HTML."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from benchsweep.report.drawing.shapes import Drawing
+
+
+@dataclass(frozen=True)
+class Link:
+    text: str
+    target: str
+    hint: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    text: str = ""
+    value: float | None = None  # in full, to sort by and for the CSV
+    note: str = ""
+    link: str = ""
+    links: Sequence[Link] = ()
+    colour: str = ""  # of a swatch
+    tone: str = ""  # good, bad, warn or quiet
+    share: float | None = None  # drawn as a meter
+    is_advice: bool = False  # Its backticks mark code.
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    caption: str = ""
+    anchors: Sequence[str] = ()  # of the rows
+    is_prose: bool = False  # Its cells are long, and wrap anywhere.
+
+    @property
+    def filled(self) -> list[int]:
+        """The columns that have something to show."""
+        return [
+            i
+            for i in range(len(self.columns))
+            if any(row[i].text or row[i].links for row in self.rows)
+        ]
+
+    @property
+    def numeric(self) -> set[int]:
+        return {i for i in self.filled if any(row[i].value is not None for row in self.rows)}
+
+
+@dataclass(frozen=True)
+class Figure:
+    title: str
+    caption: str
+    drawing: Drawing
+
+
+@dataclass(frozen=True)
+class Gallery:
+    figures: Sequence[Figure]
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
+    lead: str = ""  # in bold, before the text
+    tone: str = ""
+    links: Sequence[Link] = ()
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    text: str
+
+
+@dataclass(frozen=True)
+class Fold:
+    title: str
+    blocks: Sequence["Block"]
+    is_open: bool = False
+    badge: str = ""
+
+
+Block = Table | Gallery | Note | Excerpt | Fold
+
+
+@dataclass(frozen=True)
+class Section:
+    """One without blocks is left out."""
+
+    anchor: str
+    title: str
+    intro: str
+    blocks: Sequence[Block]
+
+
+def gallery(figures: Sequence[Figure], shown: int = 10) -> Iterator[Block]:
+    if figures:
+        yield Gallery(figures[:shown])
+    if rest := figures[shown:]:
+        yield Fold(f"More plots ({len(rest)})", [Gallery(rest)])
+
+
+def figures_in(blocks: Sequence[Block]) -> Iterator[Figure]:
+    for block in blocks:
+        if isinstance(block, Gallery):
+            yield from block.figures
+        elif isinstance(block, Fold):
+            yield from figures_in(block.blocks)
+
+
+def first_of(most: int, total: int, what: str, table: str) -> str:
+    """A sentence to add to a caption, if something was left out."""
+    return f" These are {most:,} of {total:,} {what}; {table} has all." if total > most else ""

@@ -1,0 +1,81 @@
+"""The campaigns of one page: their names, their cases, and the links to both."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from urllib.parse import quote
+
+from benchsweep.analysis.assessment import Assessment
+from benchsweep.analysis.comparison import campaign_names
+from benchsweep.analysis.results import Run
+from benchsweep.analysis.summary import Pool
+from benchsweep.report.blocks import Cell, Link
+from benchsweep.report.cases import AppCases, cases_by_app
+
+# So that a page stays quick to open and to sort, whatever the campaign's size.
+_MOST_LISTED, _LEAST_LISTED, _MOST_LOGS = 1000, 20, 10
+
+
+def _names(assessments: Sequence[Assessment]) -> list[str]:
+    """Copies of a campaign from several machines or days share its name."""
+    declared = [each.results.declaration for each in assessments]
+    for names in (
+        [each.campaign for each in declared],
+        [f"{each.campaign} on {each.site}" for each in declared],
+        campaign_names(assessments),
+    ):
+        if len(set(names)) == len(names):
+            return names
+    return [f"{each.campaign} ({i})" for i, each in enumerate(declared, 1)]
+
+
+class Catalogue:
+    def __init__(self, assessments: Sequence[Assessment], page: Path) -> None:
+        self.campaigns = dict(zip(_names(assessments), assessments, strict=True))
+        self.has_several = len(assessments) > 1
+        self.campaign_of = {p: name for name, each in self.campaigns.items() for p in each.pools}
+        self.shares = {pool: share for each in assessments for pool, share in each.shares.items()}
+        asked = [pool for each in assessments for pool in each.asked_pools]
+        self.named = self.campaign_of if self.has_several else {}  # where a label must say it
+        self.apps = cases_by_app(asked, self.named)
+        self.energies = {p: e for each in assessments for p, e in each.energies.items()}
+        self.costs = {pool: cost for each in assessments for pool, cost in each.costs.items()}
+        self._labels = {pool: label for app in self.apps for pool, label in app.labels.items()}
+        self._folder = page.absolute().parent
+        self._most_listed = max(_LEAST_LISTED, _MOST_LISTED // max(1, len(self.apps)))
+        listed = (pool for app in self.apps for pool in self.listed(app))
+        self.anchors = {pool: f"case-{i}" for i, pool in enumerate(listed, 1)}
+        seen: Counter[str] = Counter()
+        self.app_anchors = {}
+        for app in self.apps:
+            seen[app.app] += 1
+            self.app_anchors[app] = f"app-{app.app}" + f".{seen[app.app]}" * (seen[app.app] > 1)
+
+    def listed(self, app: AppCases) -> list[Pool]:
+        """Those with a row in their app's table."""
+        return list(app.labels)[: self._most_listed]
+
+    def label(self, pool: Pool) -> str:
+        """With its app, for where several stand together."""
+        return " ".join(dict.fromkeys([pool.case.app, self._labels.get(pool, "ceilings")]))
+
+    def within(self, campaign: str, text: str) -> str:
+        """Names the campaign, where there are several."""
+        return f"{campaign}: {text}" if self.has_several else text
+
+    def campaign_cell(self, campaign: str) -> Cell:
+        return Cell(campaign if self.has_several else "")
+
+    def file_link(self, path: Path | None) -> str:
+        return "./" + quote(os.fsencode(os.path.relpath(path, self._folder))) if path else ""
+
+    def case_link(self, pool: Pool) -> str:
+        """To its row, which leads to all its logs; failing that, to its first log."""
+        anchor = self.anchors.get(pool)
+        return f"#{anchor}" if anchor else self.file_link(pool.runs[0].log)
+
+    def logs(self, runs: Iterable[Run]) -> Cell:
+        logged = [run for run in runs if run.log]
+        links = [Link(str(run.repeat), self.file_link(run.log)) for run in logged[:_MOST_LOGS]]
+        return Cell(links=links, note="\N{HORIZONTAL ELLIPSIS}" * (len(logged) > _MOST_LOGS))

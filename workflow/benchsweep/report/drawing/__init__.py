@@ -1,0 +1,1 @@
+"""Plots as plain shapes: laid out once, then written as SVG or PDF."""

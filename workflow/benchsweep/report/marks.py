@@ -1,0 +1,112 @@
+"""A measured figure as a cell, a bar or a point, each with the way to its runs."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from benchsweep.analysis.summary import Pool, Sample
+from benchsweep.campaign.cases import MetricRule
+from benchsweep.common.text import figure
+from benchsweep.report.blocks import Cell
+from benchsweep.report.cases import interval, median, percent
+from benchsweep.report.catalogue import Catalogue
+from benchsweep.report.drawing.frame import Key, Style
+from benchsweep.report.drawing.palette import colour_of, precision_order
+from benchsweep.report.drawing.rows import Row
+from benchsweep.report.drawing.shapes import MARKERS
+from benchsweep.report.drawing.xy import Point
+
+T = TypeVar("T")
+
+MOST_ROWS = 60  # of a plot; the tables have the rest
+_MOST_DOTS, _LINES_A_PLOT, _MOST_LINES, _MOST_POINTS = 20, 6, 60, 600
+_DASHES = ((), (7, 3), (9, 3, 2, 3), (4, 3), (13, 4), (9, 3, 2, 3, 2, 3))
+
+
+def number(value: float | None, link: str = "") -> Cell:
+    return Cell(figure(value), value, link=link)
+
+
+def median_cell(sample: Sample | None) -> Cell:
+    return number(sample.estimate.median if sample else None)
+
+
+def interval_cell(sample: Sample | None) -> Cell:
+    return Cell(interval(sample), tone="quiet")
+
+
+def share_cell(share: float | None) -> Cell:
+    return Cell(percent(share), share, share=share)
+
+
+def case_cell(pool: Pool, label: str, link: str = "") -> Cell:
+    precision = pool.case.precision
+    return Cell(label, link=link, colour=precision and colour_of(precision))
+
+
+def direction(rule: MetricRule) -> str:
+    return f"{rule.better.capitalize()} is better. " if rule.better else ""
+
+
+def hint(label: str, sample: Sample) -> str:
+    spread = f"95%: {interval(sample)}" if interval(sample) else "no interval"
+    value = f"{median(sample)} {sample.unit}".strip()
+    return f"{label}\n{value} ({spread}), n = {sample.estimate.n}".lstrip()
+
+
+def bar(catalogue: Catalogue, pool: Pool, label: str, rule: MetricRule) -> Row:
+    sample = pool.main(rule.name)
+    repeats = [
+        (value.value, catalogue.file_link(run.log))
+        for run in pool.runs[:_MOST_DOTS]
+        for value in run.parsed.values
+        if (value.metric, value.scope) == (rule.name, rule.scope) and value.value in sample.values
+    ]
+    return Row(
+        label,
+        sample.estimate.median,
+        median(sample),
+        Style(colour_of(pool.case.precision)),
+        sample.estimate.low,
+        sample.estimate.high,
+        repeats if len(repeats) > 1 else (),
+        hint=hint(label, sample),
+        link=catalogue.case_link(pool),
+    )
+
+
+def point(catalogue: Catalogue, pool: Pool, label: str, rule: MetricRule, x: float) -> Point:
+    sample = pool.main(rule.name)
+    estimate, link = sample.estimate, catalogue.case_link(pool)
+    return Point(x, estimate.median, estimate.low, estimate.high, hint(label, sample), link)
+
+
+def line_styles(pools: Sequence[Pool]) -> list[Style]:
+    """Colour always stands for precision; marker and dashes tell lines of one colour apart."""
+    seen: Counter[str] = Counter()
+    styles = []
+    for pool in pools:
+        colour = colour_of(pool.case.precision)
+        nth = seen[colour]
+        seen[colour] += 1
+        styles.append(Style(colour, MARKERS[nth % len(MARKERS)], _DASHES[nth % len(_DASHES)]))
+    return styles
+
+
+def precision_keys(pools: Iterable[Pool]) -> list[Key]:
+    precisions = sorted({pool.case.precision for pool in pools}, key=precision_order)
+    return [(precision, Style(colour_of(precision), "", (), width=6)) for precision in precisions]
+
+
+def panels(lines: Sequence[T], size: Callable[[T], int]) -> Iterator[tuple[Sequence[T], str]]:
+    """Many lines go into several plots of a few. Each comes with a note for its caption."""
+    kept, points = [], 0
+    for line in lines[:_MOST_LINES]:
+        points += size(line)
+        if points <= _MOST_POINTS:
+            kept.append(line)
+    plots = -(-len(kept) // _LINES_A_PLOT)
+    for i in range(plots):
+        start, end = i * len(kept) // plots, (i + 1) * len(kept) // plots
+        note = f" Lines {start + 1} to {end} of {len(lines):,}." * (end - start < len(lines))
+        yield kept[start:end], note

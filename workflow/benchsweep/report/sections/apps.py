@@ -1,0 +1,56 @@
+"""The page of an app: its plots, and the table of its cases."""
+
+from collections.abc import Iterator
+
+from benchsweep.analysis.summary import Pool
+from benchsweep.report import marks
+from benchsweep.report.blocks import Block, Cell, Section, Table, first_of, gallery
+from benchsweep.report.cases import AppCases, share_columns
+from benchsweep.report.catalogue import Catalogue
+from benchsweep.report.sections import curves, regions, speed
+
+_MOST_METRICS = 24
+
+
+def _case_table(catalogue: Catalogue, app: AppCases) -> Table:
+    shares = share_columns(app, catalogue.shares)
+    headlines = app.headlines[:_MOST_METRICS]
+    others = [*app.checks, *app.metrics[:_MOST_METRICS]]
+    others = [rule for rule in dict.fromkeys(others) if rule not in headlines]
+
+    def cells(pool: Pool) -> Iterator[Cell]:
+        yield marks.case_cell(pool, app.labels[pool])
+        yield marks.number(len(pool.runs))
+        yield catalogue.logs(pool.runs)
+        for rule in headlines:
+            yield marks.median_cell(pool.sample(rule.name))
+            yield marks.interval_cell(pool.sample(rule.name))
+        yield from (marks.share_cell(column.get(pool)) for column in shares.values())
+        yield from (marks.median_cell(pool.sample(rule.name)) for rule in others)
+
+    columns = [name for rule in headlines for name in (app.heading(rule), "95% interval")]
+    listed = catalogue.listed(app)
+    return Table(
+        "Cases",
+        ["Case", "n", "Logs", *columns, *shares, *map(app.heading, others)],
+        [list(cells(pool)) for pool in listed],
+        "Medians of n repeats." + first_of(len(listed), len(app.labels), "cases", "summary.csv"),
+        [catalogue.anchors[pool] for pool in listed],
+    )
+
+
+def app_section(catalogue: Catalogue, app: AppCases) -> Section:
+    figures = [
+        *speed.figures(catalogue, app),
+        *regions.figures(catalogue, app),
+    ]
+    blocks: list[Block] = [
+        *gallery(figures),
+        *gallery(list(curves.figures(catalogue, app)), shown=6),
+        _case_table(catalogue, app),
+        *curves.scaling_table(catalogue, app),
+        *regions.tables(catalogue, app),
+    ]
+    description = next(iter(app.labels)).reading.description.rstrip(".")
+    intro = [description and f"{description}.", app.common and f"All cases: {app.common}."]
+    return Section(catalogue.app_anchors[app], app.app, " ".join(filter(None, intro)), blocks)

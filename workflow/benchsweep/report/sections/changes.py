@@ -1,0 +1,168 @@
+"""Each later campaign against the first."""
+
+from collections.abc import Iterator, Sequence
+
+from benchsweep.analysis.comparison import Change, Comparison
+from benchsweep.analysis.ratios import Verdict
+from benchsweep.report import marks
+from benchsweep.report.blocks import Block, Cell, Figure, Fold, Note, Section, Table, gallery
+from benchsweep.report.cases import heading, title
+from benchsweep.report.catalogue import Catalogue
+from benchsweep.report.changes import (
+    CaseLabels,
+    interval_text,
+    method_text,
+    ratio_text,
+    verdict_text,
+)
+from benchsweep.report.drawing import palette
+from benchsweep.report.drawing.frame import Style
+from benchsweep.report.drawing.rows import Row, ratios
+from benchsweep.report.drawing.scales import Axis, extent, spans
+from benchsweep.report.drawing.shapes import Drawing
+
+_ROWS_A_PLOT, _MOST_PLOTTED, _MOST_ROWS, _MOST_LISTED = 12, 60, 300, 50
+_STYLES = {
+    Verdict.SLOWER: Style(palette.BAD, "left"),
+    Verdict.FASTER: Style(palette.GOOD, "right"),
+    Verdict.SAME: Style(),
+    Verdict.INCONCLUSIVE: Style(hollow=True),
+}
+_TONES: dict[Verdict | None, str] = {Verdict.SLOWER: "bad", Verdict.FASTER: "good"}
+
+
+def percent_change(ratio: float) -> str:
+    return f"{ratio - 1:+.1%}" if ratio < 2 else f"{ratio:,.2f}x"
+
+
+def change_cell(change: Change) -> Cell:
+    ratio = change.ratio
+    tone = _TONES.get(ratio.verdict, "quiet")
+    return Cell(percent_change(ratio.value), ratio.value, ratio.verdict or "", tone=tone)
+
+
+def _extremes(changes: Sequence[Change], most: int) -> list[Change]:
+    """Losses that are sure, then gains, then the largest of the rest; in their given order."""
+
+    def weight(i: int) -> tuple[bool, bool, float]:
+        ratio = changes[i].ratio
+        distance = max(ratio.value, 1 / ratio.value)
+        return ratio.verdict is Verdict.SLOWER, ratio.verdict is Verdict.FASTER, distance
+
+    kept = sorted(range(len(changes)), key=weight, reverse=True)[:most]
+    return [changes[i] for i in sorted(kept)]
+
+
+def _drawings(catalogue: Catalogue, comparison: Comparison, labels: CaseLabels) -> list[Drawing]:
+    rows = [
+        Row(
+            f"{labels.of_change(change)}: {title(change.rule)}",
+            change.ratio.value,
+            percent_change(change.ratio.value),
+            _STYLES[change.ratio.verdict or Verdict.INCONCLUSIVE],
+            change.ratio.low,
+            change.ratio.high,
+            hint=f"{verdict_text(change.ratio)}\n{interval_text(change.ratio)}",
+            link=catalogue.case_link(change.new),
+        )
+        for change in _extremes(comparison.judged, _MOST_PLOTTED)
+    ]
+    band = 1 - comparison.tolerance, 1 + comparison.tolerance
+    shown = (*band, *(each for row in rows for each in extent(row.value, row.low, row.high)))
+    axis = Axis("Speed relative to the baseline", spans(shown, 3), from_zero=False, include=shown)
+    keys = [(verdict.value, _STYLES[verdict]) for verdict in comparison.tally]
+    keys.append(("tolerance", Style(palette.BAND, "square")))
+    plots = min(2, -(-len(rows) // _ROWS_A_PLOT))
+    size = -(-len(rows) // max(1, plots))
+    return [ratios(rows[i * size : (i + 1) * size], axis, band, keys) for i in range(plots)]
+
+
+def _table(catalogue: Catalogue, name: str, changes: Sequence[Change], labels: CaseLabels) -> Table:
+    rows = [
+        [
+            marks.case_cell(change.new, labels.of_change(change), catalogue.case_link(change.new)),
+            Cell(
+                change.ratio.verdict or "",
+                tone=_TONES.get(change.ratio.verdict, ""),
+                note=verdict_text(change.ratio)
+                .removeprefix(change.ratio.verdict or "")
+                .strip(":, "),
+            ),
+            Cell(ratio_text(change.ratio), change.ratio.value),
+            Cell(interval_text(change.ratio), tone="quiet"),
+            Cell(heading(change.rule, change.unit)),
+            marks.number(change.ratio.base, catalogue.case_link(change.base)),
+            marks.number(change.ratio.new, catalogue.case_link(change.new)),
+        ]
+        for change in _extremes(changes, _MOST_ROWS)
+    ]
+    caption = "The figures are geometric means, which the ratios rest on."
+    if len(rows) < len(changes):
+        caption += f" These are {len(rows)} of {len(changes):,}; `benchsweep compare` gives all."
+    columns = ["Case", "Verdict", "Ratio", "95% interval", "Metric", "Baseline", "New"]
+    return Table(name, columns, rows, caption)
+
+
+def _unmatched(
+    catalogue: Catalogue, comparison: Comparison, names: Sequence[str]
+) -> Iterator[Block]:
+    labels = CaseLabels(comparison)
+    for is_broken, name in ((True, "Ok in the baseline, and broken now"), (False, "Unmatched")):
+        cases = [each for each in comparison.unmatched if each.is_broken == is_broken]
+        rows = [
+            [
+                Cell(labels.of(each.axes)),
+                Cell(names[each.side == "new"]),
+                Cell(each.reason),
+                catalogue.logs(each.runs),
+            ]
+            for each in cases[:_MOST_LISTED]
+        ]
+        caption = f"The first {len(rows)} of {len(cases):,}." * (len(rows) < len(cases))
+        table = Table(name, ["Case", "In", "Why", "Logs"], rows, caption)
+        if rows:
+            yield table if is_broken else Fold(f"Cases without a verdict ({len(cases):,})", [table])
+
+
+def _differences(comparison: Comparison, names: Sequence[str]) -> Iterator[Table]:
+    rows = [
+        [Cell(each.fact), Cell(each.base), Cell(each.new), Cell(", ".join(each.apps))]
+        for each in comparison.differences[:_MOST_LISTED]
+    ]
+    if rows:
+        yield Table("What differs", ["Fact", *names, "Apps"], rows, is_prose=True)
+
+
+def _blocks(catalogue: Catalogue, comparison: Comparison, names: Sequence[str]) -> Iterator[Block]:
+    labels, judged = CaseLabels(comparison), comparison.judged
+    name = f"{names[1]} against {names[0]}"
+    if comparison.obstacles:
+        options = " ".join(f"--ignore {axis}" for axis in comparison.obstacles)
+        yield Note(f"No case has a partner. With {options}, some would.", f"{name}:")
+    caption = "The worst first, with 95% intervals."
+    caption += f" The {_MOST_PLOTTED} that matter most." * (len(judged) > _MOST_PLOTTED)
+    yield from gallery(
+        [
+            Figure(name + ", continued" * i, caption, drawing)
+            for i, drawing in enumerate(_drawings(catalogue, comparison, labels))
+        ]
+    )
+    if judged:
+        yield Note(method_text(comparison))
+        yield _table(catalogue, "Headline metrics", judged, labels)
+    yield from _differences(comparison, names)
+    yield from _unmatched(catalogue, comparison, names)
+    others = [c for c in comparison.changes if not c.ratio.verdict and c.scope == c.rule.scope]
+    if others := sorted((c for c in others if c.rule.better), key=lambda c: c.ratio.value):
+        table = _table(catalogue, "Other metrics", others, labels)
+        yield Fold("Other metrics, which get no verdict", [table])
+
+
+def changes_section(catalogue: Catalogue, comparisons: Sequence[Comparison]) -> Section:
+    """The last campaign comes first, and those between are folded."""
+    baseline, *later = catalogue.campaigns
+    blocks: list[Block] = []
+    for i, (name, comparison) in enumerate(zip(later[::-1], comparisons[::-1], strict=False)):
+        own = list(_blocks(catalogue, comparison, [baseline, name]))
+        blocks += [Fold(f"{name} against {baseline}", own)] if i else own
+    return Section("changes", "Changes", "", blocks)

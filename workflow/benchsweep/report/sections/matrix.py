@@ -1,0 +1,165 @@
+"""The matrix on the first screen: apps and systems by precisions."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from benchsweep.analysis.axes import varying
+from benchsweep.analysis.comparison import Change, Comparison
+from benchsweep.analysis.limits import Share
+from benchsweep.analysis.summary import Pool
+from benchsweep.campaign.cases import MetricRule
+from benchsweep.report import marks
+from benchsweep.report.blocks import Cell, Link
+from benchsweep.report.cases import WHERE, AppCases, median, merit, percent, setting, title, words
+from benchsweep.report.catalogue import Catalogue
+from benchsweep.report.drawing.palette import colour_of, precision_order
+from benchsweep.report.sections.changes import change_cell
+from benchsweep.report.systems import device_of
+
+_MOST_APPS, _MOST_METRICS, _MOST_SYSTEMS, _MOST_SETTINGS, _MOST_PRECISIONS = 30, 3, 6, 3, 6
+_SHAPE = ("nodes", "ranks_per_node", "threads")
+
+
+@dataclass(frozen=True)
+class Entry:
+    heading: str  # its precision; without one, its metric
+    colour: str
+    value: Cell
+    spread: str
+    share: Cell | None
+    change: Cell | None
+    hint: str
+
+
+@dataclass(frozen=True)
+class Row:
+    app: Link | None  # in the first row of each
+    metric: str
+    system: str
+    case: str
+    entries: Sequence[Entry | None]  # by precision; or by metric, for an app without precisions
+    has_precisions: bool
+
+
+@dataclass(frozen=True)
+class Matrix:
+    precisions: dict[str, str]  # with their colours
+    rows: list[Row]
+    caption: str
+
+
+def _share(share: Share | None, rule: MetricRule) -> Cell | None:
+    if share and share.metric == rule.name:
+        for part, name in ((share.of_ceiling, "ceiling"), (share.of_datasheet, "data sheet")):
+            if part is not None:
+                return Cell(f"{percent(part)} of {name}", share=part)
+    return None
+
+
+def _settings(
+    pools: Sequence[Pool], rule: MetricRule, preferred: Sequence[object]
+) -> Iterator[dict[str, Pool]]:
+    """The best case with its like in other precisions; then more, until all precisions show."""
+    groups: dict[object, dict[str, Pool]] = defaultdict(dict)
+    for pool in sorted(pools, key=lambda pool: -merit(pool, rule)):
+        groups[setting(pool, "precision")].setdefault(pool.case.precision, pool)
+    missing = {pool.case.precision for pool in pools}
+    key = next((each for each in preferred if each in groups), next(iter(groups)))
+    for _ in range(_MOST_SETTINGS):
+        yield groups[key]
+        if not (missing := missing - groups[key].keys()):
+            return
+        key = max(groups, key=lambda each: len(missing & groups[each].keys()))
+
+
+class _Builder:
+    def __init__(self, catalogue: Catalogue, comparisons: Sequence[Comparison]) -> None:
+        self._catalogue = catalogue
+        self._changes: Mapping[tuple[Pool, str], Change] = {
+            (change.new, change.rule.name): change for each in comparisons for change in each.judged
+        }
+        self.apps = catalogue.apps[:_MOST_APPS]
+        pools = [pool for app in self.apps for pool in app.labels if pool.is_current]
+        precisions = sorted({pool.case.precision for pool in pools} - {""}, key=precision_order)
+        self.precisions = precisions[:_MOST_PRECISIONS]
+        places = {pool: self._place(pool) for pool in pools}
+        differing = varying(list(places.values()))
+        if "campaign" in differing and len({tuple(p.values()) for p in places.values()}) == len(
+            catalogue.campaigns
+        ):
+            differing = ["campaign"]
+        self._systems = {
+            pool: ", ".join(filter(None, (place[name] for name in differing)))
+            for pool, place in places.items()
+        }
+        self.is_partial = len(catalogue.apps) > _MOST_APPS or len(precisions) > _MOST_PRECISIONS
+
+    def _place(self, pool: Pool) -> dict[str, str]:
+        return {
+            "campaign": self._catalogue.campaign_of[pool],
+            "partition": pool.case.partition,
+            "device": device_of(pool).name,
+            "toolchain": pool.case.tools.name,
+        }
+
+    def _entry(self, app: AppCases, pool: Pool, rule: MetricRule, *, alone: bool) -> Entry:
+        sample, precision = pool.main(rule.name), pool.case.precision
+        estimate, change = sample.estimate, self._changes.get((pool, rule.name))
+        spread = ""
+        if estimate.low is not None and estimate.high is not None and estimate.median:
+            reach = (estimate.high - estimate.low) / 2 / abs(estimate.median)
+            spread = f"\N{PLUS-MINUS SIGN}{percent(reach)}" if reach < 1 else "unsure"
+        return Entry(
+            " ".join(filter(None, [title(rule), precision])) if alone else precision,
+            colour_of(precision),
+            Cell(median(sample), note=sample.unit * alone, link=self._catalogue.case_link(pool)),
+            spread,
+            _share(self._catalogue.shares.get(pool), rule),
+            change_cell(change) if change else None,
+            marks.hint(app.labels[pool], sample),
+        )
+
+    def _by_system(self, app: AppCases, rule: MetricRule) -> dict[str, list[Pool]]:
+        groups = defaultdict(list)
+        for pool in app.measuring(rule):
+            if pool.is_current:
+                groups[self._systems[pool]].append(pool)
+        if len(groups) <= _MOST_SYSTEMS:
+            return groups
+        self.is_partial = True
+        best = sorted(groups, key=lambda name: -max(merit(pool, rule) for pool in groups[name]))
+        return {name: groups[name] for name in best[:_MOST_SYSTEMS]}
+
+    def rows(self, app: AppCases) -> Iterator[Row]:
+        link: Link | None = Link(app.app, f"#{self._catalogue.app_anchors[app]}")
+        named = {*varying([pool.axes for pool in app.labels]), *_SHAPE} - {"precision", *WHERE}
+        rules = app.headlines[:_MOST_METRICS]
+        has_precisions = any(pool.case.precision in self.precisions for pool in app.labels)
+        for rule in rules if has_precisions else rules[:1]:
+            metric = app.heading(rule) * has_precisions
+            preferred: list[object] = []
+            for system, pools in self._by_system(app, rule).items():
+                for group in _settings(pools, rule, preferred):
+                    pool = next(iter(group.values()))
+                    preferred.append(setting(pool, "precision"))
+                    entries = [
+                        self._entry(app, group[name], rule, alone=False) if name in group else None
+                        for name in self.precisions
+                    ]
+                    if not (fits := any(entries)):
+                        own = (each for each in rules if pool.sample(each.name))
+                        entries = [self._entry(app, pool, each, alone=True) for each in own]
+                    yield Row(link, metric, system, words(pool.axes, named), entries, fits)
+                    link, metric = None, ""
+
+
+def make_matrix(catalogue: Catalogue, comparisons: Sequence[Comparison]) -> Matrix:
+    builder = _Builder(catalogue, comparisons)
+    rows = [row for app in builder.apps for row in builder.rows(app)]
+    caption = (
+        "Each app's best case, beside the same in other precisions. Medians; "
+        "\N{PLUS-MINUS SIGN} is half the width of the 95% interval."
+    )
+    caption += " The apps' own sections have more systems and cases." * builder.is_partial
+    return Matrix({name: colour_of(name) for name in builder.precisions}, rows, caption)

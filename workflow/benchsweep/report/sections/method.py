@@ -1,0 +1,46 @@
+"""How the figures were found."""
+
+from benchsweep.report.blocks import Note, Section
+from benchsweep.report.catalogue import Catalogue
+
+_FIGURES = Note(
+    "A figure is the median of a case's repeats, which benchsweep runs interleaved with those of "
+    "other cases. Only runs that ended well, passed their own checks and ran where they were asked "
+    "to are counted, and runs of different builds are never pooled. Figures are measured unless "
+    "marked otherwise. A layout such as 8x4 is ranks per node times threads per rank.",
+    "Figures.",
+)
+_INTERVALS = Note(
+    "They are 95%, from Student's t on logarithms. Where repeats ran in several jobs, the jobs are "
+    "the sample; with one job, an interval does not cover the luck of that allocation. One repeat "
+    "gives none. An interval that outruns its plot has no cap there; the tables have it whole.",
+    "Intervals.",
+)
+_LIMITS = Note(
+    "A share of a ceiling is a measured rate, times the app's modelled bytes or FLOPs, over the "
+    "nearer of main memory's bandwidth and peak arithmetic, as measured on the same placement. A "
+    "data sheet is that of a whole node, or of the GPUs in use. Shares are never clamped to 100%.",
+    "Limits.",
+)
+_SCALING = Note(
+    "Efficiency is the speed-up over a line's smallest case, divided by the growth in resources. "
+    "Strong scaling keeps the whole problem the same, and weak scaling the part of each.",
+    "Scaling.",
+)
+_LINKS = Note(
+    "Bars and points lead to their cases, and the numbers under Logs to each repeat's own output. "
+    "Those links need the results folder where it was when this page was made.",
+    "Evidence.",
+)
+
+
+def method_section(catalogue: Catalogue) -> Section:
+    shares = catalogue.shares.values()
+    notes = [
+        _FIGURES,
+        _INTERVALS,
+        *[_LIMITS] * any(share.of_ceiling or share.of_datasheet for share in shares),
+        *[_SCALING] * any(each.series for each in catalogue.campaigns.values()),
+        _LINKS,
+    ]
+    return Section("method", "Method", "", notes)

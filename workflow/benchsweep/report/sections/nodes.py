@@ -1,0 +1,82 @@
+"""Screened nodes, ranked."""
+
+from collections.abc import Iterator
+
+from benchsweep.analysis.screening import Ranking
+from benchsweep.common.ranges import compress_hosts
+from benchsweep.report import marks
+from benchsweep.report.blocks import Block, Cell, Figure, Note, Section, Table, first_of, gallery
+from benchsweep.report.cases import title, words
+from benchsweep.report.catalogue import Catalogue
+from benchsweep.report.drawing.frame import Style
+from benchsweep.report.drawing.palette import BAD
+from benchsweep.report.drawing.scales import Axis
+from benchsweep.report.drawing.xy import REFERENCE, Curve, Plot, Point
+
+_MOST_RANKINGS, _MOST_NAMED, _MOST_POINTS, _MOST_SLOW, _OTHERS = 12, 8, 200, 100, 5
+_TONES = {"failed": "bad", "slow": "bad", "untested": "warn", "ok": "good"}
+
+
+def _name(ranking: Ranking) -> str:
+    axes = ranking.standings[0].pool.axes
+    case = words(axes, axes.keys() - {"screened", "site", "toolchain"})
+    return f"{title(ranking.rule)} of {case}"
+
+
+def _figure(catalogue: Catalogue, campaign: str, ranking: Ranking) -> Figure:
+    standings = ranking.standings
+    stride = -(-len(standings) // _MOST_POINTS)
+    points: dict[bool, list[Point]] = {False: [], True: []}
+    hosts = {}
+    for place, each in enumerate(standings, 1):
+        if place % stride == 0 or place == len(standings) or place <= _MOST_SLOW:
+            hosts[float(place)] = host = compress_hosts(each.pool.case.screened)
+            hint = marks.hint(host, each.pool.main(ranking.rule.name))
+            link = catalogue.case_link(each.pool)
+            points[each.is_slow].append(Point(place, each.relative, hint=hint, link=link))
+    curves = [
+        Curve("within the spread", points[False], Style()),
+        Curve("slow", points[True], Style(BAD, "down")),
+    ]
+    ticks = hosts if len(hosts) <= _MOST_NAMED else None
+    plot = Plot(
+        [curve for curve in curves if curve.points],
+        Axis("Nodes, the slowest first", from_zero=False, ticks=ticks),
+        Axis("Speed relative to the median", from_zero=False, percent=True, include=(0.95, 1.05)),
+    )
+    plot.level(1, REFERENCE)
+    name = f"{title(ranking.rule)} of {standings[0].pool.case.app}, by node"
+    return Figure(catalogue.within(campaign, name), f"{_name(ranking)}.", plot.draw())
+
+
+def _rows(catalogue: Catalogue, campaign: str, ranking: Ranking) -> Iterator[list[Cell]]:
+    slow = sum(each.is_slow for each in ranking.standings)
+    for each in ranking.standings[: min(slow, _MOST_SLOW) + _OTHERS]:
+        sample, verdict = each.pool.main(ranking.rule.name), "slow" if each.is_slow else "ok"
+        yield [
+            Cell(compress_hosts(each.pool.case.screened)),
+            Cell(verdict, tone=_TONES[verdict]),
+            Cell(f"{each.relative:.1%}", each.relative),
+            marks.median_cell(sample),
+            Cell(sample.unit),
+            Cell(catalogue.within(campaign, _name(ranking))),
+            catalogue.logs(each.pool.runs),
+        ]
+
+
+def nodes_section(catalogue: Catalogue) -> Section:
+    blocks: list[Block] = []
+    for name, assessment in catalogue.campaigns.items():
+        for verdict, tone in _TONES.items():
+            if hosts := [host for host, each in assessment.hosts.items() if each == verdict]:
+                lead = catalogue.within(name, f"{len(hosts):,} {verdict}")
+                blocks.append(Note(compress_hosts(hosts), lead, tone))
+    rankings = [(name, r) for name, each in catalogue.campaigns.items() for r in each.rankings]
+    rankings.sort(key=lambda pair: not pair[1].standings[0].is_slow)
+    shown = rankings[:_MOST_RANKINGS]
+    blocks += gallery([_figure(catalogue, *pair) for pair in shown], shown=4)
+    if rows := [row for pair in shown for row in _rows(catalogue, *pair)]:
+        columns = ["Nodes", "Verdict", "Of the median node", "Median", "Unit", "Test", "Logs"]
+        caption = first_of(len(shown), len(rankings), "tests", "nodes.csv") or "nodes.csv has all."
+        blocks.append(Table("The slowest nodes", columns, rows, caption))
+    return Section("nodes", "Nodes", "Each node ran the same case on its own.", blocks)

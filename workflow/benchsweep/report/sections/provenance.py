@@ -1,0 +1,74 @@
+"""The circumstances of the runs, with a column for each campaign."""
+
+from benchsweep.analysis.results import Results
+from benchsweep.common.ranges import compress_hosts
+from benchsweep.report.blocks import Block, Cell, Fold, Section, Table
+from benchsweep.report.catalogue import Catalogue
+
+_MOST_VALUES = 12
+_FACTS = {
+    "cpu": "CPU",
+    "cores": "Cores",
+    "caches": "Caches",
+    "memory": "Memory",
+    "smt": "SMT",
+    "governor": "Governor",
+    "huge_pages": "Transparent huge pages",
+    "kernel": "Kernel",
+    "device": "GPU",
+    "cuda_driver": "CUDA driver",
+    "compiler": "Compiler",
+    "nvcc": "CUDA compiler",
+    "flags": "Flags",
+    "simd": "SIMD",
+    "mpi": "MPI",
+    "modules": "Modules",
+    "benchsweep": "benchsweep",
+    "environment": "Environment",
+    "command": "Commands",
+}
+_LENGTHY = ("Environment", "Commands")
+_INCIDENTAL = ("Hosts", "Load at start")  # These differ between any two campaigns.
+
+
+def facts_of(results: Results) -> dict[str, list[str]]:
+    """The distinct values of each fact. Unknown ones are left out."""
+    runs = [run for run in results.runs if run.spec]
+    facts = {"Hosts": [compress_hosts(host for run in runs for host in run.hosts)]}
+    for key, title in _FACTS.items():
+        values = dict.fromkeys(r.provenance.get(key) or r.parsed.labels.get(key, "") for r in runs)
+        lines = (line for value in values for line in value.splitlines())
+        facts[title] = sorted(set(lines)) if key == "environment" else list(values)
+    loads = sorted(float(load) for run in runs if (load := run.provenance.get("load")))
+    facts["Load at start"] = [f"{loads[0]:g} to {loads[-1]:g}"] if loads else []
+    return {title: kept for title, values in facts.items() if (kept := list(filter(None, values)))}
+
+
+def _row(title: str, columns: list[list[str]]) -> list[Cell]:
+    cells = [Cell(title)]
+    for values in columns:
+        more = len(values) - _MOST_VALUES
+        differs = set(values) != set(columns[0]) and title not in (*_INCIDENTAL, *_LENGTHY)
+        cells.append(
+            Cell(
+                "\n".join(values[:_MOST_VALUES]),
+                note=f"and {more:,} more" if more > 0 else "differs" * differs,
+                tone="warn" * differs,
+            )
+        )
+    return cells
+
+
+def provenance_section(catalogue: Catalogue) -> Section:
+    facts = [facts_of(each.results) for each in catalogue.campaigns.values()]
+    titles = [t for t in ("Hosts", *_FACTS.values(), "Load at start") if any(t in f for f in facts)]
+    rows = {title: _row(title, [each.get(title, []) for each in facts]) for title in titles}
+    columns = ["Fact", *catalogue.campaigns]
+    blocks: list[Block] = []
+    if brief := [row for title, row in rows.items() if title not in _LENGTHY]:
+        blocks.append(Table("Machine and software", columns, brief, is_prose=True))
+    if lengthy := [rows[title] for title in _LENGTHY if title in rows]:
+        table = Table("As started", columns, lengthy, "Each run's spec has its own.", is_prose=True)
+        blocks.append(Fold("Environment and commands", [table]))
+    intro = "Facts about the machine are those of each job's first node."
+    return Section("provenance", "Provenance", intro, blocks)

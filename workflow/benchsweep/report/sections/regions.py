@@ -1,0 +1,127 @@
+"""Where the time and the memory go: one view for our regions and for other codes' profiles."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from benchsweep.analysis.summary import Pool
+from benchsweep.common.text import figure
+from benchsweep.report import marks
+from benchsweep.report.blocks import Cell, Figure, Fold, Table, first_of
+from benchsweep.report.cases import AppCases
+from benchsweep.report.catalogue import Catalogue
+from benchsweep.report.drawing.frame import Style
+from benchsweep.report.drawing.palette import OTHER_REGIONS, REGIONS
+from benchsweep.report.drawing.rows import Row, stacks
+from benchsweep.report.drawing.scales import Axis, spans
+
+_MOST_CASES, _MOST_TABULATED, _MOST_REGIONS = 24, 12, 12
+_MOST_NAMED = 7
+_REST = "all others"
+
+
+@dataclass(frozen=True)
+class _Kind:
+    metric: str  # without _min, _avg or _max
+    title: str
+    quantity: str
+    unit: str
+    caption: str
+
+
+_KINDS = (
+    _Kind("region_exclusive", "Where the time goes", "Exclusive time", "s", "The mean over ranks."),
+    _Kind(
+        "region_memory",
+        "Memory by region",
+        "Memory of a rank",
+        "MiB",
+        "The most that each region held; they need not coincide.",
+    ),
+)
+
+
+def _averages(app: AppCases, kind: _Kind) -> dict[Pool, dict[str, float]]:
+    """The median repeat's mean over ranks, by region, the largest first."""
+    found, name = {}, f"{kind.metric}_avg"
+    for pool in app.labels:
+        sizes = {s: x.estimate.median for (m, s), x in pool.samples.items() if m == name}
+        if ordered := sorted((item for item in sizes.items() if item[1] > 0), key=lambda i: -i[1]):
+            found[pool] = dict(ordered)
+    return found
+
+
+def _colours(
+    cases: Mapping[Pool, Mapping[str, float]], earlier: Mapping[str, str]
+) -> dict[str, str]:
+    """For the largest regions. One that an earlier plot of the app named keeps its colour."""
+    weight: dict[str, float] = defaultdict(float)
+    for parts in cases.values():
+        total = sum(parts.values())
+        for region, size in parts.items():
+            weight[region] += size / total
+    named = sorted(weight, key=lambda region: -weight[region])[:_MOST_NAMED]
+    kept = {region: earlier[region] for region in named if region in earlier}
+    unused_first = sorted(REGIONS, key=lambda colour: colour in earlier.values())
+    free = (colour for colour in unused_first if colour not in kept.values())
+    return {region: kept.get(region) or next(free) for region in named}
+
+
+def figures(catalogue: Catalogue, app: AppCases) -> Iterator[Figure]:
+    colours: dict[str, str] = {}
+    for kind in _KINDS:
+        cases = _averages(app, kind)
+        drawn = dict(list(cases.items())[:_MOST_CASES])
+        if not drawn:
+            continue
+        colours, rows = _colours(drawn, colours), []
+        in_shares = spans((sum(sizes.values()) for sizes in drawn.values()), 10)
+        for pool, sizes in drawn.items():
+            total = sum(sizes.values())
+            parts = [(region, sizes[region]) for region in colours if region in sizes]
+            if rest := [size for region, size in sizes.items() if region not in colours]:
+                parts.append((_REST, sum(rest)))
+            divisor = total if in_shares else 1
+            rows.append(
+                Row(
+                    app.labels[pool],
+                    total / divisor,
+                    f"{figure(total, 3)} {kind.unit}",
+                    Style(),
+                    parts=[(region, size / divisor) for region, size in parts],
+                    link=catalogue.case_link(pool),
+                )
+            )
+        has_rest = any(row.parts[-1][0] == _REST for row in rows)
+        axis = Axis(f"{kind.quantity} ({'share' if in_shares else kind.unit})", percent=in_shares)
+        yield Figure(
+            kind.title,
+            kind.caption + first_of(len(drawn), len(cases), "cases", "summary.csv"),
+            stacks(rows, axis, colours | ({_REST: OTHER_REGIONS} if has_rest else {})),
+        )
+
+
+def _table(catalogue: Catalogue, app: AppCases, kind: _Kind) -> Table:
+    cases = _averages(app, kind)
+    rows = [
+        [
+            marks.case_cell(pool, app.labels[pool], catalogue.case_link(pool)),
+            Cell(region),
+            marks.share_cell(size / sum(sizes.values())),
+            *(
+                marks.median_cell(pool.samples.get((f"{kind.metric}_{which}", region)))
+                for which in ("min", "avg", "max")
+            ),
+        ]
+        for pool, sizes in list(cases.items())[:_MOST_TABULATED]
+        for region, size in list(sizes.items())[:_MOST_REGIONS]
+    ]
+    spread = [f"{name} ({kind.unit})" for name in ("Least rank", "Mean", "Greatest rank")]
+    caption = f"Up to {_MOST_REGIONS} regions a case."
+    caption += first_of(_MOST_TABULATED, len(cases), "cases", "summary.csv")
+    return Table(kind.quantity, ["Case", "Region", "Share", *spread], rows, caption)
+
+
+def tables(catalogue: Catalogue, app: AppCases) -> Iterator[Fold]:
+    if found := [table for kind in _KINDS if (table := _table(catalogue, app, kind)).rows]:
+        yield Fold("Regions, with their spread over ranks", found)

@@ -1,0 +1,137 @@
+"""How fast each case of an app is, how right, and what the one costs of the other."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from benchsweep.analysis.summary import Pool
+from benchsweep.campaign.cases import MetricRule
+from benchsweep.report import marks
+from benchsweep.report.blocks import Figure, first_of
+from benchsweep.report.cases import ERROR, WHERE, AppCases, merit, setting, tell_apart, title
+from benchsweep.report.catalogue import Catalogue
+from benchsweep.report.drawing import rows
+from benchsweep.report.drawing.frame import Style
+from benchsweep.report.drawing.palette import NEUTRAL, RULE, colour_of, precision_order
+from benchsweep.report.drawing.scales import Axis, spans
+from benchsweep.report.drawing.shapes import MARKERS
+from benchsweep.report.drawing.xy import Curve, Plot
+
+_MOST_HEADLINES, _MOST_RANKED, _MOST_ERRORS = 6, 150, 20
+
+
+def _bars(catalogue: Catalogue, app: AppCases, rule: MetricRule, pools: list[Pool]) -> Figure:
+    bars = [marks.bar(catalogue, pool, app.labels[pool], rule) for pool in pools]
+    values = [bar.value for bar in bars]
+    axis = Axis(app.heading(rule), log=spans(values, 100) and min(values) > 0)
+    caption = "Medians with 95% intervals; each dot is a repeat, and opens its log."
+    if not any(bar.repeats for bar in bars):
+        caption = "One run each, so there are no intervals."
+    return Figure(title(rule), marks.direction(rule) + caption, rows.bars(bars, axis))
+
+
+def _ranked(catalogue: Catalogue, app: AppCases, rule: MetricRule, pools: list[Pool]) -> Figure:
+    """For more cases than can be named."""
+    ordered = sorted(pools, key=lambda pool: (-merit(pool, rule), pool.median(rule.name)))
+    drawn = min(len(ordered), _MOST_RANKED)
+    points = defaultdict(list)
+    for place in (i * (len(ordered) - 1) // (drawn - 1) for i in range(drawn)):
+        pool = ordered[place]
+        points[pool.case.precision].append(
+            marks.point(catalogue, pool, app.labels[pool], rule, place + 1)
+        )
+    curves = [
+        Curve(name, points[name], Style(colour_of(name)))
+        for name in sorted(points, key=precision_order)
+    ]
+    values = [pool.median(rule.name) for pool in pools]
+    y = Axis(app.heading(rule), log=spans(values, 30) and min(values) > 0)
+    spaced = f" {drawn} evenly spaced cases are drawn." * (drawn < len(ordered))
+    return Figure(
+        f"{title(rule)} of {len(pools):,} cases, in order",
+        f"{marks.direction(rule)}Medians with 95% intervals.{spaced}",
+        Plot(curves, Axis("Place"), y).draw(),
+    )
+
+
+def _errors(catalogue: Catalogue, app: AppCases, error: MetricRule) -> Iterator[Figure]:
+    tolerances = {
+        pool: check.tolerance
+        for pool in app.measuring(error)
+        for check in pool.runs[0].parsed.checks
+        if check.name == error.name and check.tolerance is not None
+    }
+    pools = [pool for pool in tolerances if not pool.case.screened]
+    if not pools:
+        return
+    nearest = sorted(pools, key=lambda p: -p.median(error.name) / (tolerances[p] or 1))
+    chosen = set(nearest[:_MOST_ERRORS])
+    bars = [
+        replace(
+            marks.bar(catalogue, pool, app.labels[pool], error),
+            limit=tolerances[pool],
+            repeats=(),
+        )
+        for pool in pools
+        if pool in chosen
+    ]
+    values = [value for bar in bars for value in (bar.value, bar.limit or 0)]
+    axis = Axis(app.heading(error), log=spans(values, 30))
+    yield Figure(
+        f"{title(error)} against its tolerance",
+        "Every run checks its own answer, and counts only if it passes."
+        + f" These {len(bars)} cases come nearest to failing." * (len(bars) < len(pools)),
+        rows.bars(bars, axis, [("tolerance", rows.LIMIT)]),
+    )
+
+
+def _trade(catalogue: Catalogue, app: AppCases, rule: MetricRule) -> Iterator[Figure]:
+    error = next((each for each in app.checks if each.name == ERROR), app.checks[0])
+    by_setting = defaultdict(list)
+    for pool in app.measuring(rule):
+        if pool.sample(error.name) and not pool.case.screened:
+            place = (catalogue.campaign_of[pool], *map(pool.axes.get, WHERE))
+            by_setting[place, setting(pool, "precision")].append(pool)
+    groups = [g for g in by_setting.values() if len({pool.case.precision for pool in g}) > 1]
+    drawn = groups[: len(MARKERS)]
+    if not drawn or rule == error:
+        return
+    pools = [pool for group in drawn for pool in group]
+    curves = [
+        Curve(
+            "",
+            [marks.point(catalogue, pool, app.labels[pool], rule, pool.median(error.name))],
+            Style(colour_of(pool.case.precision), shape),
+        )
+        for group, shape in zip(drawn, MARKERS, strict=False)
+        for pool in group
+    ]
+    errors = [pool.median(error.name) for pool in pools]
+    x = Axis(app.heading(error), log=spans(errors, 30))
+    plot = Plot(curves, x, Axis(app.heading(rule)))
+    for group in drawn:
+        path = sorted((pool.median(error.name), pool.median(rule.name)) for pool in group)
+        plot.guide(path, Style(RULE, width=0.8))
+    labels, shared = tell_apart([group[0] for group in drawn], catalogue.named, ["precision"])
+    shapes = [(label, Style(NEUTRAL, shape)) for label, shape in zip(labels, MARKERS, strict=False)]
+    yield Figure(
+        f"{title(rule)} against {title(error).lower()}, by precision",
+        f"{shared}. A line joins cases that differ only in precision.".lstrip(". ")
+        + " An error of 0 is drawn at the left edge." * (x.log and min(errors) <= 0)
+        + first_of(len(drawn), len(groups), "settings", "summary.csv"),
+        plot.draw([*marks.precision_keys(pools), *shapes]),
+    )
+
+
+def figures(catalogue: Catalogue, app: AppCases) -> Iterator[Figure]:
+    for rule in app.headlines[:_MOST_HEADLINES]:
+        measured = app.measuring(rule)
+        pools = [pool for pool in measured if not pool.case.screened]  # Those are under Nodes.
+        if len(pools) > marks.MOST_ROWS:
+            yield _ranked(catalogue, app, rule, pools)
+        elif len(pools) > 1 or (pools and len(pools[0].runs) > 1):
+            yield _bars(catalogue, app, rule, pools)
+    if app.headlines and app.checks:
+        yield from _trade(catalogue, app, app.headlines[0])
+    for error in app.checks[:2]:
+        yield from _errors(catalogue, app, error)

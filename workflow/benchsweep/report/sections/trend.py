@@ -1,0 +1,89 @@
+"""Each case over three or more campaigns, relative to the first."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from benchsweep.analysis.comparison import Change, Comparison
+from benchsweep.analysis.summary import Pool
+from benchsweep.campaign.cases import MetricRule
+from benchsweep.report import marks
+from benchsweep.report.blocks import Cell, Figure, Section, Table, gallery
+from benchsweep.report.cases import tell_apart, title
+from benchsweep.report.catalogue import Catalogue
+from benchsweep.report.changes import interval_text
+from benchsweep.report.drawing.scales import Axis, spans
+from benchsweep.report.drawing.shapes import fitted
+from benchsweep.report.drawing.xy import REFERENCE, Curve, Plot, Point
+from benchsweep.report.sections.changes import change_cell, percent_change
+
+_MOST_ROWS, _MOST_PLOTS = 200, 24
+_LABELS_WIDTH = 380
+
+_Line = dict[int, Change]  # by the campaign's place, counted from 0
+
+
+def _curve_points(catalogue: Catalogue, base: Pool, line: _Line) -> Iterator[Point]:
+    yield Point(0, 1, hint="the baseline", link=catalogue.case_link(base))
+    for place, change in line.items():
+        ratio = change.ratio
+        hint = f"{catalogue.label(change.new)}\n{percent_change(ratio.value)}, {ratio.verdict}"
+        hint += f"\n{interval_text(ratio)}"
+        yield Point(
+            place, ratio.value, ratio.low, ratio.high, hint, catalogue.case_link(change.new)
+        )
+
+
+def _figures(
+    catalogue: Catalogue, rule: MetricRule, lines: dict[Pool, _Line], tolerance: float
+) -> Iterator[Figure]:
+    names = list(catalogue.campaigns)
+    room = max(70, _LABELS_WIDTH / len(names))
+    ticks = {float(place): fitted(name, room) for place, name in enumerate(names)}
+    x = Axis("Campaign", from_zero=False, ticks=ticks, include=(-0.15, len(names) - 0.85))
+    for bases, note in marks.panels(list(lines), lambda base: len(lines[base])):
+        labels, shared = tell_apart(bases, {})
+        curves = [
+            Curve(label, list(_curve_points(catalogue, base, lines[base])), style)
+            for base, label, style in zip(bases, labels, marks.line_styles(bases), strict=True)
+        ]
+        is_log = spans((point.y for curve in curves for point in curve.points), 4)
+        reach = (max(0.1, 1 - 3 * tolerance), 1 + 3 * tolerance)
+        y = Axis("Relative to the baseline", is_log, False, percent=True, include=reach)
+        plot = Plot(curves, x, y)
+        plot.band(1 - tolerance, 1 + tolerance)
+        plot.level(1, REFERENCE)
+        caption = f"{shared}. Higher is better; the band is the tolerance.{note}".lstrip(". ")
+        yield Figure(f"{bases[0].case.app}: {title(rule)}", caption, plot.draw())
+
+
+def trend_section(catalogue: Catalogue, comparisons: Sequence[Comparison]) -> Section:
+    groups: dict[tuple[str, MetricRule], dict[Pool, _Line]] = defaultdict(dict)
+    for place, comparison in enumerate(comparisons if len(comparisons) > 1 else [], 1):
+        for change in (each for each in comparison.changes if each.ratio.verdict):
+            rule = change.base.reading.rule(change.rule.name)
+            groups[change.base.case.app, rule].setdefault(change.base, {})[place] = change
+    figures: list[Figure] = []
+    rows = []
+    for (app, rule), lines in groups.items():
+        if len(figures) < _MOST_PLOTS:
+            figures += _figures(catalogue, rule, lines, comparisons[0].tolerance)
+        for (base, line), label in zip(lines.items(), tell_apart(list(lines), {})[0], strict=True):
+            case = marks.case_cell(base, f"{app} {label}".strip(), catalogue.case_link(base))
+            later = (line.get(place) for place in range(1, len(comparisons) + 1))
+            first = next(iter(line.values()))
+            rows.append(
+                [
+                    case,
+                    Cell(title(rule), note=first.unit),
+                    marks.number(first.ratio.base),
+                    *(change_cell(change) if change else Cell() for change in later),
+                ]
+            )
+    caption = f"The first {_MOST_ROWS} of {len(rows):,}." * (len(rows) > _MOST_ROWS)
+    table = Table(
+        "By campaign", ["Case", "Metric", *catalogue.campaigns], rows[:_MOST_ROWS], caption
+    )
+    blocks = [*gallery(figures, shown=6), table] if rows else []
+    return Section(
+        "trend", "Trend", "The campaigns, in the order in which they were given.", blocks
+    )

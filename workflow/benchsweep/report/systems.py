@@ -1,0 +1,33 @@
+"""What a case ran on, in a few words."""
+
+import re
+from dataclasses import dataclass
+
+from benchsweep.analysis.summary import Pool
+
+_PADDING = re.compile(r"\((R|TM|tm)\)| \((cpu|CPU) .*\)$| \d+-Core\b| Processor\b| CPU\b| @ .*")
+
+
+def brief(processor: str) -> str:
+    """Without trade marks and model numbers; the provenance has those."""
+    return " ".join(_PADDING.sub("", processor).split())
+
+
+@dataclass(frozen=True)
+class Device:
+    name: str  # empty if unknown
+    count: int = 1  # of GPUs
+    nodes: int = 1  # of processors
+
+    def __str__(self) -> str:
+        name = f"{self.count} x {self.name}" if self.count > 1 else self.name
+        return f"{name}, {self.nodes} nodes" if self.nodes > 1 else name
+
+
+def device_of(pool: Pool) -> Device:
+    """Its GPUs if it used any, and else its processors."""
+    run, shape = pool.runs[0], pool.case.shape
+    facts = run.parsed.labels | {key: value for key, value in run.provenance.items() if value}
+    if name := facts.get("device"):
+        return Device(brief(name), max(1, shape.gpus))
+    return Device("" if shape.gpus else brief(facts.get("cpu", "")), nodes=shape.nodes)
