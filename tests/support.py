@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import subprocess
 import sys
 import sysconfig
@@ -11,6 +12,7 @@ import time
 from pathlib import Path
 
 import pytest
+from jsonschema import Draft7Validator
 
 from benchsweep.campaign.workspace import Request, load_study
 from benchsweep.cli.init import make_workspace
@@ -41,6 +43,18 @@ def is_alive(pid):
         return False
 
 
+def code_blocks(page):
+    """The line, the language and the text of each."""
+    text = page.read_text()
+    for match in re.finditer(r"(?ms)^ *```(\w*)\n(.*?)^ *```", text):
+        yield text.count("\n", 0, match.start()) + 1, match[1], textwrap.dedent(match[2])
+
+
+def schema_complaints(kind, content):
+    schema = json.loads((REPOSITORY / f"config/schemas/{kind}.schema.json").read_text())
+    return [error.message for error in Draft7Validator(schema).iter_errors(content)]
+
+
 class Workspace:
     """Its campaign is always called c."""
 
@@ -59,6 +73,12 @@ class Workspace:
         )
         path.write_text(text)
         return path
+
+    def write_examples(self, page):
+        """The blocks of a manual's page whose first line is a comment that names a file."""
+        for _, _, text in code_blocks(page):
+            if match := re.match(r"(?:#|//) ([\w/.-]+\.\w+)\n", text):
+                self.write(match[1], text[match.end() :])
 
     def app(self, name, run, **keys):
         self.write(f"apps/{name}/app.yaml", {"run": run, "metrics": RATE, **keys})

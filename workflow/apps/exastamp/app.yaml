@@ -12,3 +12,4 @@ params:
   input: {file: true, help: an .msp file}
   program: {default: exaStamp, help: the executable under the prefix's bin/}
 parser: exastamp
+headline: total_time

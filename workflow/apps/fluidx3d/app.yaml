@@ -13,3 +13,4 @@ params:
   program: {default: FluidX3D, help: the executables' name up to the precision}
   first_device: {default: 0, min: 0, help: the OpenCL device id of the first GPU}
 parser: fluidx3d
+headline: mlups_peak

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -122,7 +122,7 @@ def one_of(*words: str) -> BeforeValidator:
             raise ValueError(f"'{value}' is not known here; {suggest(word, words)}")
         return word
 
-    return BeforeValidator(check)
+    return BeforeValidator(check, json_schema_input_type=Literal[words])
 
 
 def parsed_by(parser: Callable[[object], object]) -> BeforeValidator:
