@@ -1,9 +1,13 @@
 """The log formats of other people's codes, by name."""
 
-from benchsweep.parsers import lammps, tinyprofiler
+from benchsweep.parsers import exastamp, fluidx3d, lammps, maqao, memspeed, tinyprofiler
 from benchsweep.parsers.parsed import Parsed
+from benchsweep.parsers.scanner import Format
 
-FORMATS = {each.name: each for each in (tinyprofiler.FORMAT, lammps.FORMAT)}
+FORMATS: dict[str, Format] = {
+    module.FORMAT.name: module.FORMAT
+    for module in (fluidx3d, tinyprofiler, memspeed, maqao, exastamp, lammps)
+}
 
 
 class LastRun:

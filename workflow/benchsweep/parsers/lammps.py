@@ -239,5 +239,8 @@ FORMAT = Format(
         ),
         ("atom_steps",),
     ),
-    ("atoms", "steps", "block", "accelerator", "version"),
+    app="lammps",
+    axes=("atoms", "steps", "block", "accelerator"),
+    build=("version",),
+    needs=("atoms",),
 )

@@ -22,7 +22,7 @@ SPREAD = ("min", "avg", "max")
 
 _LOOK_AHEAD = 4096  # No landmark is longer, so one that starts before this margin is whole.
 _LOOK_BEHIND = 256
-_LONGEST_BODY = 4 << 20
+LONGEST_BODY = 4 << 20
 
 
 def phrase(pattern: str) -> re.Pattern[str]:
@@ -34,12 +34,17 @@ def squeezed(text: str) -> str:
     return " ".join(text.split())
 
 
+def _plain_start(pattern: str) -> str:
+    """Text that every match has at its start, or after a first bracket."""
+    return re.split(r"[^\w:;/=<#-]|.[?*{]", pattern.removeprefix("\\["))[0]
+
+
 class Landmarks:
     """Phrases by name. Each starts with plain text, so a block without that is skipped at once."""
 
     def __init__(self, **phrases: str) -> None:
         self._each = [
-            (name, re.split(r"[^\w:/=<#-]", pattern.removeprefix("\\["))[0], phrase(pattern))
+            (name, _plain_start(pattern), phrase(pattern))
             for name, pattern in phrases.items()
         ]
 
@@ -117,6 +122,9 @@ class Scanner(Generic[D]):
 
     # For the parsers
 
+    def take(self, name: str, match: re.Match[str]) -> None:
+        getattr(self, f"on_{name}")(match)
+
     def between(self, text: str) -> None:
         """Text outside landmarks, in pieces that may end anywhere."""
 
@@ -148,7 +156,7 @@ class Scanner(Generic[D]):
         if self._body_reader:
             self._body.append(text)
             self._body_size += len(text)
-            if self._body_size > _LONGEST_BODY:
+            if self._body_size > LONGEST_BODY:
                 self._end_body("")
 
     def _scan(self, limit: int) -> None:
@@ -157,7 +165,7 @@ class Scanner(Generic[D]):
             if done <= start < limit:
                 self._pass(text[done:start])
                 self._end_body("\0")
-                getattr(self, f"on_{name}")(match)
+                self.take(name, match)
                 done = match.end()
         if done < limit:
             self._pass(text[done:limit])
@@ -176,4 +184,7 @@ class Format:
     parser: type[Scanner]  # type: ignore[type-arg]
     signs: Landmarks  # Any of them shows that a file is of this format.
     reading: Reading  # what its metrics mean
-    axes: tuple[str, ...] = ()  # the labels in which runs must agree to be repeats of one case
+    app: str  # whose log it is, unless the label `app` says
+    axes: tuple[str, ...]  # the labels, beside those of the layout, that tell cases apart
+    build: tuple[str, ...]  # the labels that tell builds apart
+    needs: tuple[str, ...]  # Without these labels, a run is no repeat of any other.

@@ -32,7 +32,7 @@ _ABORT = r"amrex::(?:Abort|Error|Assert)::(\d{1,9})::\s*([^\n]{0,200})"
 _TOTAL = r"TinyProfiler total time across processes"
 _TIMES = r"NCalls (Excl|Incl)\. Min \S+ Avg \S+ Max Max %"
 
-_TIME_ROW = phrase(rf"\s({WHOLE}) ({REAL}) ({REAL}) ({REAL}) {REAL}%")
+_TIME_ROW = phrase(rf"\s({WHOLE}) ({REAL}) ({REAL}) ({REAL}) ({REAL})%")
 _FIGURES = phrase(rf"\d {REAL} \d|\d%")
 _UNUSED = re.compile(r"\[TOP\]::(\S{1,200}?)\(nvals")
 _RULE = re.compile(r"-----+")
@@ -100,7 +100,7 @@ class TinyProfiler(Scanner[_Run]):
             self.run.parsed.labels |= {"gpus": match[1], "backend": backend}
 
     def on_warpx(self, match: re.Match[str]) -> None:
-        self.run.parsed.labels |= {"code": "warpx", "version": match[1]}
+        self.run.parsed.labels |= {"app": "warpx", "version": match[1]}
 
     def on_synchronised(self, match: re.Match[str]) -> None:
         """The tables do not show the setting, but a log may echo its inputs or its command."""
@@ -191,6 +191,8 @@ def _read_times(run: _Run, kind: str, body: str) -> int:
             continue
         if kind == "exclusive" or name != "Other":  # The two tables merge different timers in it.
             run.add(calls, int(row[1]), "calls", scope)
+        if kind == "exclusive" and not inside:
+            run.add("region_share", float(row[5]), "%", scope)
         run.add(least, low, "s", scope)
         run.add(mean, float(row[3]), "s", scope)
         run.add(most, high, "s", scope)
@@ -226,5 +228,8 @@ FORMAT = Format(
         ),
         ("step_time", "total_time_max"),
     ),
-    ("code", "version", "amrex", "sync_timers"),
+    app="amrex",
+    axes=("sync_timers",),
+    build=("version", "amrex"),
+    needs=("ranks",),
 )

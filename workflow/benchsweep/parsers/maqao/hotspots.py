@@ -1,0 +1,41 @@
+"""lprof's tables of functions and of loops."""
+
+import re
+
+from benchsweep.parsers.scanner import LONGEST_BODY, REAL, Draft, squeezed
+
+CSV_CELL = r'(?:"(?:[^"]++|"")*+"|[^;"\n]*+)'
+HOTSPOTS_HEADER = r"_id;module;function_name;(?:\w{1,40};){1,60}+"
+
+_MOST_ROWS = 1000
+# Old tables have one time, which includes a function's loops.
+_COLUMNS = {
+    "time_p": ("share", "%"),
+    "time_s": ("time", "s"),
+    "inc_time_p": ("share", "%"),
+    "inc_time_s": ("time", "s"),
+    "exc_time_p": ("exclusive_share", "%"),
+    "exc_time_s": ("exclusive_time", "s"),
+}
+
+
+def read_hotspots(run: Draft, header: str, body: str) -> None:
+    columns = header.split(";")[:-1]
+    kind = columns[0].removesuffix("_id")
+    rows = re.finditer(r"(?<!\S)(-?\d++);" + f"({CSV_CELL});" * (len(columns) - 1), body)
+    seen, end = set(), 0
+    for number, row in enumerate(rows):
+        if number == _MOST_ROWS:  # They come largest first.
+            return
+        cells = {name: cell.strip('"') for name, cell in zip(columns, row.groups(), strict=True)}
+        scope, end = squeezed(cells["function_name"]), row.end()
+        if kind == "loop":
+            scope = squeezed(f"loop {row[1]} in {scope} {cells.get('source_info', '')}")
+        if scope in seen:
+            scope += f" ({cells['module']}, {row[1]})"
+        seen.add(scope)
+        for column, (what, unit) in _COLUMNS.items():
+            if re.fullmatch(REAL, cells.get(column, "")):
+                run.add(f"{kind}_{what}", float(cells[column]), unit, scope)
+    if len(body) < LONGEST_BODY and re.search(r";|\A\s*-?\d*\s*\Z(?<=[\d-])", body[end:]):
+        run.lacks(f"the table of {kind}s stops within a row")

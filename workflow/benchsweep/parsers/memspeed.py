@@ -1,0 +1,251 @@
+"""The Cactus thorns MemSpeed and SystemTopology. Metrics are named as in our own memspeed."""
+
+import re
+from dataclasses import dataclass, field
+
+from benchsweep.campaign.cases import MetricRule, Reading
+from benchsweep.common.ranges import compress_cpus
+from benchsweep.parsers.scanner import (
+    REAL,
+    WHOLE,
+    Draft,
+    Format,
+    Landmarks,
+    Scanner,
+    phrase,
+    squeezed,
+)
+
+# By heading: the metric, the unit that is printed, ours, and how many of the first make one of ours.
+_TESTS = {
+    "CPU frequency": ("clock", "GHz", "GHz", 1),
+    "CPU floating point performance": ("fp64_peak", "Gflop/sec", "GFLOP/s", 1),
+    "CPU integer performance": ("integer_rate", "Giop/sec", "Gop/s", 1),
+    "Memory allocation performance": ("allocation_rate", "GByte/sec", "GB/s", 1),
+    "Read latency": ("read_latency", "nsec", "ns", 1),
+    "Read bandwidth": ("read_bandwidth", "GByte/sec", "GB/s", 1),
+    "Write latency": ("write_latency", "nsec", "ns", 1),
+    "Write bandwidth": ("write_bandwidth", "GByte/sec", "GB/s", 1),
+    "Write bandwidth via cache-bypassing stores": ("bypass_bandwidth", "GByte/sec", "GB/s", 1),
+    "Stencil code performance": ("stencil_rate", "Gupdates/sec", "Gupdate/s", 1),
+    "MPI latency": ("mpi_latency", "nsec", "us", 1000),
+    "MPI bandwidth": ("mpi_bandwidth", "GByte/sec", "GB/s", 1),
+}
+_LEVEL = r" (?:of |for )?(?P<level>[DIL]\d cache|(?:local |global )?memory)[^:\n]{0,120}:"
+_SECTION = (
+    r"-(core|node) measurements"
+    rf"(?: \(using ({WHOLE}) MPI processes with ({WHOLE}) OpenMP threads each\))?:"
+)
+_INLINE = phrase(rf"\s*+(-?{REAL}) (\S+)")
+_RESULT = phrase(rf"result: (-?{REAL}) (\S+)")
+_SKIP = phrase(r"\[skipped -- ([^\]]{1,80})\]")
+_BINDING = phrase(r"MPI process (\d+) on host|P#\{([\d,\s-]+)\}")
+_MEASURING = r"MemSpeed\): Measuring"
+_TOPOLOGY = r"SystemTopology\): (?:MPI process-to-host|Hardware objects|Extracting)"
+
+
+@dataclass
+class _Run(Draft):
+    extent: str = ""  # the section: core, thread, intra-node or inter-node
+    levels: dict[str, None] = field(default_factory=dict)
+    last_test: tuple[str, str] = ("", "")  # the last with a result or a reason to skip it
+    is_waiting: bool = False  # for the result of a test
+    has_banner: bool = False
+    is_done: bool = False
+    ranks_on_host: int = 1
+
+
+class MemSpeed(Scanner[_Run]):
+    draft = _Run
+    landmarks = Landmarks(
+        banner=r"Cactus version: (\S+)\s",
+        ranks=rf"This is MPI process \d+ of ({WHOLE})\s",
+        hosts=rf"MPI hosts:((?s:.{{1,3500}}?))This MPI process runs on host \d+ of ({WHOLE})\s",
+        neighbours=rf"this is MPI process \d+ of ({WHOLE})\s",
+        cpu=r'CPUModel="([^"]{1,100})"',
+        bindings=r"Thread CPU bindings:",
+        smt=rf"There are ({WHOLE}) (PUs|threads) per core",
+        cache=rf'has type "(data|unified|local|global)" depth (\d) size ({WHOLE}) [^"]{{1,80}}?'
+        rf"for ({WHOLE}) PUs",
+        simd=r"for architecture (\S+) \(\d+-bit",
+        single=f"Single{_SECTION}",
+        dual=r"Dual-node measurements:",
+        cpu_test=r"CPU (?:frequency|(?:floating point|integer) performance):",
+        allocation=rf"Memory allocation performance{_LEVEL}",
+        read=rf"Read (?:latency|bandwidth){_LEVEL}",
+        write=rf"Write (?:latency|bandwidth(?: via cache-bypassing stores)?){_LEVEL}",
+        stencil=rf"Stencil code performance{_LEVEL}",
+        mpi=r"MPI (?:latency|bandwidth):",
+        assertion=r"Assertion [`'\u2018][^\n]{1,300}?['\u2019] failed",
+        abort=r"WARNING level 0 from host(?s:.{1,600}?)-> ([^\n]{1,200})\n",
+        done=r"Done\.",
+    )
+
+    def _before_tests(self) -> _Run:
+        return self.next_run() if self.run.extent else self.run
+
+    def on_banner(self, match: re.Match[str]) -> None:
+        run = self.next_run() if self.run.extent or self.run.has_banner else self.run
+        run.has_banner, run.parsed.labels["version"] = True, match[1]
+
+    def on_ranks(self, match: re.Match[str]) -> None:
+        self._before_tests().parsed.labels["ranks"] = match[1]
+
+    def on_hosts(self, match: re.Match[str]) -> None:
+        """A host's number looks like the rank of `srun --label`, so it may be gone."""
+        names = re.findall(r"(?:^|\d: )[ \t]*(\S+)[ \t]*(?=$|\d+: )", match[1], re.MULTILINE)
+        self.run.parsed.labels["nodes"] = match[2]
+        if len(names) == int(match[2]):
+            self.run.parsed.labels["hosts"] = ",".join(names)
+
+    def on_neighbours(self, match: re.Match[str]) -> None:
+        self.run.ranks_on_host = int(match[1])
+
+    def on_cpu(self, match: re.Match[str]) -> None:
+        self._before_tests().parsed.labels["cpu"] = squeezed(match[1])
+
+    def on_bindings(self, match: re.Match[str]) -> None:
+        """They may come twice, and the later ones hold."""
+        self.collect(self._read_bindings)
+
+    def _read_bindings(self, body: str) -> None:
+        ranks: dict[str, list[str]] = {}
+        cpus: list[str] = []
+        for rank, thread in _BINDING.findall(body):
+            if rank:
+                cpus = ranks.setdefault(rank, [])
+            else:
+                cpus.append("".join(thread.split()))
+        self.run.parsed.labels.pop("bindings", None)
+        if ranks and body.endswith("\0"):
+            words = (f"rank {rank}: {_cpu_list(each)}" for rank, each in ranks.items())
+            self.run.parsed.labels["bindings"] = "; ".join(words)
+
+    def on_smt(self, match: re.Match[str]) -> None:
+        name = "pus_per_core" if match[2] == "PUs" else "threads_per_core"
+        self.run.parsed.labels[name] = match[1]
+
+    def on_cache(self, match: re.Match[str]) -> None:
+        kind, depth, size, pus = match.groups()
+        is_cache = kind in ("data", "unified")
+        level = f"L{depth}" if is_cache else _level(f"{kind} memory")
+        self.run.add("cache_size" if is_cache else "memory_size", int(size) / 1024, "KiB", level)
+        self.run.add("shared_by", int(pus), "PUs", level)
+
+    def on_simd(self, match: re.Match[str]) -> None:
+        self.run.parsed.labels["simd"] = match[1]
+
+    def on_single(self, match: re.Match[str]) -> None:
+        if match[1] == "core":
+            self._before_tests().extent = "core"
+        elif match[2]:
+            self.run.extent, self.run.ranks_on_host = "thread", int(match[2])
+            self.run.parsed.labels.setdefault("ranks", match[2])
+            self.run.parsed.labels["threads"] = match[3]
+        else:
+            self.run.extent = "intra-node"
+
+    def on_dual(self, match: re.Match[str]) -> None:
+        self.run.extent = "inter-node"
+
+    def _on_test(self, match: re.Match[str]) -> None:
+        run, level = self.run, match.groupdict().get("level")
+        words = squeezed(match[0][: match.start("level") - match.start()] if level else match[0])
+        test = _TESTS[words.removesuffix(":").removesuffix(" of").removesuffix(" for")]
+        if not run.extent:
+            run.lacks("a test stands outside any section, so its meaning is unknown")
+            return
+        if level:
+            run.levels[_level(level)] = None
+        scope = f"{_level(level)}/{run.extent}" if level else run.extent
+        if run.is_waiting:
+            run.lacks(f"the test before {test[0]} in {scope} has no result")
+        run.is_waiting = True
+        self.collect(lambda body: _read_result(run, test, scope, body))
+
+    on_cpu_test = on_allocation = on_read = on_write = on_stencil = on_mpi = _on_test
+
+    def on_assertion(self, match: re.Match[str]) -> None:
+        self.run.parsed.failure = self.run.parsed.failure or squeezed(match[0])
+
+    def on_abort(self, match: re.Match[str]) -> None:
+        self.run.parsed.failure = self.run.parsed.failure or squeezed(match[1])
+
+    def on_done(self, match: re.Match[str]) -> None:
+        self.run.is_done = bool(self.run.extent)
+
+    def conclude(self, run: _Run) -> None:
+        if int(run.parsed.labels.get("nodes", 1)) > 1:
+            last = "mpi_bandwidth", "inter-node"
+        elif run.ranks_on_host > 1:
+            last = "mpi_bandwidth", "intra-node"
+        else:  # A single thread has only the first section.
+            extent = run.extent if run.is_done else "thread"
+            last = "stencil_rate", f"{next(reversed(run.levels), '')}/{extent}"
+        if run.last_test != last and run.last_test != ("mpi_bandwidth", "inter-node"):
+            run.lacks("the log stops before MemSpeed's last test")
+        elif run.has_banner and not run.is_done:
+            run.lacks("the log stops before Cactus has finished")
+
+
+def _level(words: str) -> str:
+    first = words.split()[0]
+    return {"local": "memory", "global": "global memory"}.get(first, first.replace("D", "L"))
+
+
+def _cpu_list(threads: list[str]) -> str:
+    if all(each.isdigit() for each in threads) and len(set(threads)) == len(threads):
+        return compress_cpus(map(int, threads))
+    return " ".join(threads)
+
+
+def _read_result(run: _Run, test: tuple[str, str, str, int], scope: str, body: str) -> None:
+    metric, printed_unit, unit, divisor = test
+    result = _INLINE.match(body) or _RESULT.search(body)
+    if result and result[2].rstrip("\0") == printed_unit:
+        value = float(result[1]) / divisor
+        threads = int(run.parsed.labels.get("threads", 1)) if run.extent == "thread" else 1
+        if metric == "stencil_rate" and threads > 1:  # It divides its wall time by the threads.
+            run.add("stencil_rate_printed", value, unit, scope)
+            value /= threads
+        run.add(metric, value, unit, scope)
+    elif skip := _SKIP.search(body):
+        run.parsed.skips[f"{metric} in {scope}"] = squeezed(skip[1])
+    else:
+        return
+    run.last_test, run.is_waiting = (metric, scope), False
+
+
+FORMAT = Format(
+    "memspeed",
+    MemSpeed,
+    Landmarks(
+        measuring=_MEASURING,
+        topology=_TOPOLOGY,
+        section=r"Single-(?:core|node) measurements \(using \d+ MPI",
+    ),
+    Reading(
+        "Cactus MemSpeed. Figures for a thread are with all threads of the node at work.",
+        ("memspeed",),
+        (
+            MetricRule("read_bandwidth", "GB/s", "higher", title="Read", scope="memory/thread"),
+            MetricRule("write_bandwidth", "GB/s", "higher", title="Write", scope="memory/thread"),
+            MetricRule("bypass_bandwidth", "GB/s", "higher", title="Write past the caches"),
+            MetricRule("read_latency", "ns", "lower", title="Read latency", scope="memory/core"),
+            MetricRule("write_latency", "ns", "lower", title="Write latency"),
+            MetricRule("stencil_rate", "Gupdate/s", "higher", title="Stencil"),
+            MetricRule("allocation_rate", "GB/s", "higher", title="Allocation"),
+            MetricRule("fp64_peak", "GFLOP/s", "higher", title="Peak fp64", scope="core"),
+            MetricRule("integer_rate", "Gop/s", "higher", title="Integer operations"),
+            MetricRule("clock", "GHz", title="Clock"),
+            MetricRule("cache_size", "KiB", title="Cache size"),
+            MetricRule("mpi_latency", "us", "lower", title="MPI latency", scope="inter-node"),
+            MetricRule("mpi_bandwidth", "GB/s", "higher", title="MPI", scope="inter-node"),
+        ),
+        ("read_bandwidth", "fp64_peak", "mpi_bandwidth"),
+    ),
+    app="cactus-memspeed",
+    axes=("cpu",),
+    build=("version", "simd"),
+    needs=("cpu",),
+)
