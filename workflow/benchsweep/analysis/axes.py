@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from benchsweep.analysis.imported_case import ImportedCase
 from benchsweep.campaign.cases import Case, Scalar
 from benchsweep.common.text import count
 
 AXES = (
     *("app", "precision", "backend", "nodes", "ranks_per_node", "threads", "threads_per_core"),
     *("bind", "gpus_per_node", "scaling", "weak_per", "site", "partition", "toolchain", "screened"),
+    "profiler",
 )
 # A parameter with the name of another column goes into the tables as param_<name>.
 _OTHER_COLUMNS = {
@@ -16,7 +18,11 @@ _OTHER_COLUMNS = {
     *("ci_low", "ci_high", "better", "origin", "over", "resources", "speedup", "efficiency"),
     *("efficiency_low", "efficiency_high", "relative", "verdict", "bound", "flops_per_byte"),
     *("share_of_ceiling", "share_of_datasheet", "gb_s", "gflop_s", "ceiling_gb_s"),
-    *("ceiling_gflop_s", "datasheet_gb_s", "datasheet_gflop_s"),
+    *("ceiling_gflop_s", "datasheet_gb_s", "datasheet_gflop_s", "imported_from", "labels", "doubt"),
+    *("at_least", "at_most", "source", "extent", "covers", "joules", "watts", "currency"),
+    *("work_per_joule", "work_per_joule_unit", "cost_per_run", "work_per_price"),
+    *("work_per_price_unit", "ratio", "base", "new", "baseline", "against", "design"),
+    *("repeats_needed", "allocations_needed"),
 }
 Axes = dict[str, Scalar]
 
@@ -24,6 +30,8 @@ Axes = dict[str, Scalar]
 def axes_of(case: Case) -> Axes:
     known = vars(case) | vars(case.shape)
     known |= {"toolchain": case.tools.name, "screened": ",".join(case.screened)}
+    if isinstance(case, ImportedCase):
+        known |= dict.fromkeys(case.unstated, "")
     axes: Axes = {name: known[name] for name in AXES}
     for name, value in case.params.items():
         axes[f"param_{name}" if name in axes or name in _OTHER_COLUMNS else name] = value
@@ -39,7 +47,7 @@ def describe(axes: Mapping[str, Scalar], names: Iterable[str]) -> str:
     """The named axes in a few words, such as 'fp32, 2 nodes, 8x4, size 256'."""
     wanted = set(names)
     words = []
-    if {"ranks_per_node", "threads"} <= wanted:
+    if {"ranks_per_node", "threads"} <= wanted and axes["ranks_per_node"] and axes["threads"]:
         wanted.remove("threads")
         axes = {**axes, "ranks_per_node": f"{axes['ranks_per_node']}x{axes['threads']}"}
     for name, value in axes.items():
@@ -47,6 +55,8 @@ def describe(axes: Mapping[str, Scalar], names: Iterable[str]) -> str:
             continue
         if name in ("app", "precision", "backend", "scaling", "toolchain", "partition", "screened"):
             words.append(str(value))
+        elif name in ("device", "cpu") and isinstance(value, str) and " " in value:
+            words.append(value)
         elif name == "ranks_per_node":
             words.append(value if isinstance(value, str) else count(int(value), "rank") + "/node")
         elif name in ("nodes", "threads"):

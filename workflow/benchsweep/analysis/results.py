@@ -1,53 +1,19 @@
 """Every run of a stored campaign, read and judged. Nothing here needs pandas."""
 
-import functools
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from benchsweep.analysis.imported import READINGS, load_imported
+from benchsweep.analysis.run import Run as Run
 from benchsweep.analysis.status import Status, judge_ending, judge_run
 from benchsweep.campaign.cases import Case, Reading
-from benchsweep.campaign.identity import digest
-from benchsweep.parsers.parsed import Parsed
-from benchsweep.parsers.run_log import read_log
+from benchsweep.common.errors import InputError
+from benchsweep.parsers.run_log import completed, read_log
 from benchsweep.store.attempts import Attempt
 from benchsweep.store.files import DamagedFileError
 from benchsweep.store.folder import Store
-from benchsweep.store.records import Declaration, Outcome, Record, Spec
-
-_BUILD_FACTS = ("binary_sha256", "programs_sha256", "compiler", "mpi")
-
-
-@dataclass(frozen=True)
-class Run:
-    """One attempt at one repeat of a case."""
-
-    id: str
-    case: Case
-    repeat: int
-    is_current: bool  # The campaign, as last declared, asks for it.
-    status: Status = Status.PENDING
-    cause: str = ""
-    attempt: int | None = None
-    spec: Spec | None = None
-    record: Record | None = None
-    parsed: Parsed = field(default_factory=Parsed)
-    log: Path | None = None  # its own, or that of its failed build
-
-    @property
-    def provenance(self) -> dict[str, str]:
-        return self.spec.provenance if self.spec else {}
-
-    @property
-    def hosts(self) -> list[str]:
-        seen = {rank.host for rank in (*self.parsed.launched, *self.parsed.ranks)}
-        return sorted(seen or self.case.screened or filter(None, [self.provenance.get("host")]))
-
-    @functools.cached_property
-    def build(self) -> str:
-        """Names the binary, its compiler and its MPI. Runs are pooled only where it is the same."""
-        facts = [self.provenance.get(key) for key in _BUILD_FACTS]
-        return digest(facts)[:8] if any(facts) else ""
+from benchsweep.store.records import Declaration, Outcome, Spec
 
 
 @dataclass(frozen=True)
@@ -78,17 +44,19 @@ class _Reader:
         try:
             declaration = store.declaration()
         except DamagedFileError as error:
-            self._note(error)
+            self.note(error)
             declaration = None
         self.is_declared = declaration is not None
-        self.declaration = declaration or Declaration(store.root.name, "", "", (), {})
+        declaration = declaration or Declaration(store.root.name, "", "", (), {})
+        readings = {name: completed(each) for name, each in declaration.readings.items()}
+        self.declaration = replace(declaration, readings=readings | READINGS)
         self.declared = {
             case.run_id(repeat): Run(case.run_id(repeat), case, repeat, is_current=True)
             for case in self.declaration.cases
             for repeat in range(1, case.repeats + 1)
         }
 
-    def _note(self, error: DamagedFileError) -> str:
+    def note(self, error: InputError) -> str:
         self.damage.append(str(error).removeprefix(f"{self.store.root}/"))
         return self.damage[-1]
 
@@ -104,7 +72,7 @@ class _Reader:
             run = replace(run, attempt=attempt.number, spec=spec, record=attempt.record())
             return self._judge(run, spec, attempt)
         except DamagedFileError as error:
-            cause = self._note(error)
+            cause = self.note(error)
             return run and replace(
                 run, attempt=attempt.number, status=Status.INCOMPLETE, cause=cause
             )
@@ -114,7 +82,13 @@ class _Reader:
         if attempt.log.exists():
             reading = self.declaration.readings.get(run.case.definition, Reading())
             try:
-                parsed = read_log(attempt.log, reading, exited=bool(record and record.succeeded))
+                parsed = read_log(
+                    attempt.log,
+                    reading,
+                    exited=bool(record and record.succeeded),
+                    files=attempt.files,
+                    profiler=run.case.profiler,
+                )
             except OSError as error:
                 raise DamagedFileError(f"{attempt.log} cannot be read: {error.strerror}") from None
             run = replace(run, parsed=parsed, log=attempt.log)
@@ -139,4 +113,5 @@ def load_results(store: Store) -> Results:
         if attempts:
             runs[run_id] = attempts.pop()
             superseded += attempts
+    runs |= {run.id: run for run in load_imported(store, reader.note)}
     return Results(store.root, reader.declaration, list(runs.values()), superseded, reader.damage)

@@ -5,11 +5,14 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from benchsweep.analysis.axes import Axes, axes_of
+from benchsweep.analysis.plausibility import doubts
 from benchsweep.analysis.results import Results, Run
 from benchsweep.analysis.statistics import Estimate, estimate
 from benchsweep.analysis.status import Status
 from benchsweep.campaign.cases import Case, MetricRule, Reading
 from benchsweep.campaign.identity import digest
+
+_COUNTS = ("nodes", "ranks_per_node", "threads")  # An imported log may not give them.
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,8 @@ def _samples(runs: list[Run]) -> dict[tuple[str, str], Sample]:
     found = defaultdict(list)
     for run in runs:
         job_id = (run.spec and run.spec.job_id) or ""
-        for value in run.parsed.values:
+        doubted = doubts(run.parsed)
+        for value in (each for each in run.parsed.values if not doubted or each not in doubted):
             found[value.metric, value.scope].append((value, job_id))
     samples = {}
     for key, pairs in found.items():
@@ -69,7 +73,7 @@ def _samples(runs: list[Run]) -> dict[tuple[str, str], Sample]:
 def pool_runs(results: Results) -> list[Pool]:
     groups = defaultdict(list)
     for run in results.runs:
-        if run.status is Status.OK:
+        if run.status is Status.OK and not run.case.profiler:
             groups[run.case.digest, run.build].append(run)
     return [
         Pool(runs[0].case, build, results.reading(runs[0].case), runs, _samples(runs))
@@ -83,5 +87,6 @@ def group_pools(pools: list[Pool], ignoring: tuple[str, ...]) -> list[list[Pool]
     for pool in pools:
         kept = tuple((name, value) for name, value in pool.axes.items() if name not in ignoring)
         case = pool.case
-        groups[case.definition, digest(case.tools), kept].append(pool)
+        unknown = tuple(pool.axes.get(name) == "" for name in ignoring if name in _COUNTS)
+        groups[case.definition, digest(case.tools), kept, unknown].append(pool)
     return list(groups.values())

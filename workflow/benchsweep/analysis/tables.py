@@ -1,21 +1,28 @@
 """The CSV tables of a campaign. docs/results.md describes their columns."""
 
+import csv
+import io
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
-import pandas as pd
-
+from benchsweep.analysis import acceptance, energy
 from benchsweep.analysis.assessment import Assessment
 from benchsweep.analysis.axes import AXES, axes_of
 from benchsweep.analysis.limits import Share
+from benchsweep.analysis.plausibility import doubts
 from benchsweep.analysis.results import Results, Run
 from benchsweep.common.ranges import compress_hosts
 from benchsweep.store.files import replace_file
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 Row = dict[str, object]
 
+_LONGEST_LABEL = 200
 _RUN_COLUMNS = (
     *("hosts", "status", "cause", "repeat", "attempt", "current", "case_id", "build"),
-    *("started", "elapsed_s", "job_id", "log"),
+    *("started", "elapsed_s", "job_id", "log", "imported_from", "labels"),
 )
 _SUMMARY_COLUMNS = (
     *("metric", "scope", "unit", "n", "median", "ci_low", "ci_high", "better", "origin"),
@@ -44,19 +51,22 @@ def _run_row(run: Run, results: Results) -> Row:
         "current": run.is_current,
         "case_id": run.case.digest,
         "build": run.build,
-        "started": run.spec and run.spec.started,
+        "started": (run.spec and run.spec.started) or None,
         "elapsed_s": run.record and run.record.elapsed_s,
         "job_id": run.spec and run.spec.job_id,
         "log": run.log and str(run.log.relative_to(results.root)),
+        "imported_from": run.source and run.source.name,
+        "labels": "; ".join(f"{k}={v[:_LONGEST_LABEL]}" for k, v in run.parsed.labels.items()),
     }
 
 
 def _metric_rows(results: Results) -> Iterator[Row]:
     for run in results.runs:
-        reading = results.reading(run.case)
+        reading, doubted = results.reading(run.case), doubts(run.parsed)
         for value in run.parsed.values:
-            origin = reading.rule(value.metric).origin
-            yield {"run_id": run.id, **vars(value), "origin": origin, "status": run.status.value}
+            row = {"run_id": run.id, **vars(value), "origin": reading.rule(value.metric).origin}
+            doubt = doubted[value].code if value in doubted else None
+            yield row | {"status": run.status.value, "doubt": doubt}
 
 
 def _share_cells(share: Share) -> Row:
@@ -108,30 +118,37 @@ def _node_rows(assessment: Assessment) -> Iterator[Row]:
             }
 
 
-def _table(rows: Iterable[Row], columns: Sequence[str]) -> pd.DataFrame:
-    # As objects, so that a whole number stays whole beside an empty cell.
-    return pd.DataFrame(
-        [[row.get(c) for c in columns] for row in rows], columns=list(columns), dtype=object
-    )
-
-
-def make_tables(assessment: Assessment) -> dict[str, pd.DataFrame]:
+def _tables(assessment: Assessment) -> dict[str, tuple[Iterable[Row], Sequence[str]]]:
     results = assessment.results
     cases = {run.case.digest: run.case for run in results.runs}.values()
     axes = list(dict.fromkeys([*AXES, *(name for case in cases for name in axes_of(case))]))
     run_columns = ["run_id", *axes, *_RUN_COLUMNS]
     return {
-        "runs": _table((_run_row(run, results) for run in results.runs), run_columns),
-        "superseded": _table((_run_row(run, results) for run in results.superseded), run_columns),
-        "metrics": _table(
+        "runs": ((_run_row(run, results) for run in results.runs), run_columns),
+        "superseded": ((_run_row(run, results) for run in results.superseded), run_columns),
+        "metrics": (
             _metric_rows(results),
-            ["run_id", "metric", "scope", "value", "unit", "origin", "status"],
+            ["run_id", "metric", "scope", "value", "unit", "origin", "status", "doubt"],
         ),
-        "summary": _table(_summary_rows(assessment), [*axes, *_SUMMARY_COLUMNS]),
-        "limits": _table(_limit_rows(assessment), [*axes, *_LIMIT_COLUMNS]),
-        "scaling": _table(_scaling_rows(assessment), [*axes, *_SCALING_COLUMNS]),
-        "nodes": _table(_node_rows(assessment), [*axes, "metric", "median", "relative", "verdict"]),
-        "findings": _table(map(vars, assessment.findings), ["run_id", "code", "message"]),
+        "summary": (_summary_rows(assessment), [*axes, *_SUMMARY_COLUMNS]),
+        "limits": (_limit_rows(assessment), [*axes, *_LIMIT_COLUMNS]),
+        "scaling": (_scaling_rows(assessment), [*axes, *_SCALING_COLUMNS]),
+        "nodes": (_node_rows(assessment), [*axes, "metric", "median", "relative", "verdict"]),
+        "thresholds": (acceptance.rows(assessment.trials), [*axes, *acceptance.COLUMNS]),
+        "energy": (energy.rows(assessment.energies, assessment.costs), [*axes, *energy.COLUMNS]),
+        "findings": (map(vars, assessment.findings), ["run_id", "code", "message"]),
+    }
+
+
+def make_tables(assessment: Assessment) -> "dict[str, pd.DataFrame]":
+    import pandas as pd  # Slow to load, and the files are written without it.
+
+    # As objects, so that a whole number stays whole beside an empty cell.
+    return {
+        name: pd.DataFrame(
+            [[row.get(c) for c in columns] for row in rows], columns=list(columns), dtype=object
+        )
+        for name, (rows, columns) in _tables(assessment).items()
     }
 
 
@@ -143,9 +160,12 @@ def _as_text(cell: object) -> object:
 
 def write_tables(assessment: Assessment) -> None:
     root = assessment.results.root
-    for name, table in make_tables(assessment).items():
-        safe = table.map(lambda cell: "" if cell is None else str(_as_text(cell)))
-        replace_file(root / f"{name}.csv", safe.to_csv(index=False).encode(errors="replace"))
+    for name, (rows, columns) in _tables(assessment).items():
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(map(_as_text, columns))
+        writer.writerows([_as_text(row.get(column)) for column in columns] for row in rows)
+        replace_file(root / f"{name}.csv", text.getvalue().encode(errors="replace"))
     if assessment.hosts:
         hosts = compress_hosts(assessment.failed_hosts)
         replace_file(root / "failed-hosts.txt", f"{hosts}\n".lstrip().encode())

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from benchsweep import __version__
+from benchsweep.cli import log_commands
 from benchsweep.common.errors import InputError, clean_errors
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 site_app = typer.Typer(help="Work with site files.", no_args_is_help=True)
+app.add_typer(log_commands.commands)
 app.add_typer(site_app, name="site")
 
 Config = Annotated[

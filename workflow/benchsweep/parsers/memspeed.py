@@ -16,7 +16,7 @@ from benchsweep.parsers.scanner import (
     squeezed,
 )
 
-# By heading: the metric, the unit that is printed, ours, and how many of the first make one of ours.
+# By heading: the metric, the printed unit, our unit, and how many of those make one of ours.
 _TESTS = {
     "CPU frequency": ("clock", "GHz", "GHz", 1),
     "CPU floating point performance": ("fp64_peak", "Gflop/sec", "GFLOP/s", 1),

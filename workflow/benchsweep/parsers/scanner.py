@@ -44,8 +44,7 @@ class Landmarks:
 
     def __init__(self, **phrases: str) -> None:
         self._each = [
-            (name, _plain_start(pattern), phrase(pattern))
-            for name, pattern in phrases.items()
+            (name, _plain_start(pattern), phrase(pattern)) for name, pattern in phrases.items()
         ]
 
     def find(self, text: str, start: int) -> list[tuple[int, str, re.Match[str]]]:

@@ -11,6 +11,7 @@ from benchsweep.campaign.cases import Reading
 from benchsweep.common.errors import InputError, suggest
 from benchsweep.store.attempts import Attempt, attempts_in
 from benchsweep.store.files import DamagedFileError, read_record, replace_record, write_once
+from benchsweep.store.imports import Original
 from benchsweep.store.records import (
     Batch,
     Closing,
@@ -46,7 +47,7 @@ class Store:
 
     def exists(self) -> bool:
         return self.root.is_dir() and (
-            (self.root / "campaign.json").exists() or bool(self.run_ids())
+            (self.root / "campaign.json").exists() or bool(self.run_ids() or self.originals())
         )
 
     def require_campaign(self) -> None:
@@ -90,6 +91,15 @@ class Store:
                 (draft / place).chmod(source.stat().st_mode & 0o777 | 0o200)
         self.sources(definition).parent.mkdir(exist_ok=True)
         draft.rename(self.sources(definition))
+
+    # Imported logs
+
+    @property
+    def imports(self) -> Path:
+        return self.root / "imports"
+
+    def originals(self) -> list[Original]:
+        return [Original(self.imports / name) for name in _names_in(self.imports)]
 
     # Batches
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchsweep.parsers.decoding import text_blocks
 from benchsweep.parsers.maqao.report import Maqao
-from benchsweep.parsers.parsed import Parsed
+from benchsweep.parsers.parsed import Parsed, Value
 
 _TABLES = ("global_metrics.csv", "lprof_functions.csv", "lprof_loops.csv")
 
@@ -23,7 +23,8 @@ def experiment_runs(folder: Path) -> list[list[Path]]:
 
 def merged(files: Iterable[Path]) -> Parsed:
     """The CSV files have more digits than the page, and the page has the better labels."""
-    whole, values = Parsed(), {}
+    whole = Parsed()
+    values: dict[tuple[str, str], Value] = {}
     for path in files:
         parser = Maqao()
         for block in text_blocks(path):
@@ -31,7 +32,7 @@ def merged(files: Iterable[Path]) -> Parsed:
         part = parser.finish()
         values |= {(value.metric, value.scope): value for value in part.values}
         whole.labels = part.labels | whole.labels
-        whole.gaps += [gap for gap in part.gaps if gap != "the report has no figures"]
+        whole.gaps += part.gaps
     whole.values = list(values.values())
     if not values:
         whole.gaps.append("MAQAO's report has no figures")

@@ -166,8 +166,6 @@ class Maqao(Scanner[_Run]):
             run.is_closed = bool(threads) and run.get("total_time") is not None and not is_mid_row
         if not run.is_closed:
             run.lacks("the report is cut off")
-        elif not run.values:
-            run.lacks("the report has no figures")
 
 
 def _read_csv(run: _Run, body: str) -> None:
@@ -189,7 +187,8 @@ FORMAT = Format(
     Landmarks(
         loops=rf"Time (?:spent )?in (?:analyzed )?(?:innermost )?loops{_UNIT}{_NUMBER}",
         speedup=_LOOPS,
-        csv=_CSV_HEADER,
+        total=r"Total Time \(s\)(?:</span>)?(?:</td>|\s*\|\s*\d)",
+        csv=rf"{_CSV_HEADER}[\w;]*+ \w+;",
         functions=f"function{HOTSPOTS_HEADER}",
         loop_table=f"loop{HOTSPOTS_HEADER}",
     ),

@@ -1,10 +1,10 @@
-"""What a reader should know about a result. Each rule gives its evidence and what to do next."""
+"""Rules on how a campaign was run: its files, nodes, builds, sizes and limits."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 
 from benchsweep.analysis.axes import describe
+from benchsweep.analysis.findings.finding import Finding
 from benchsweep.analysis.limits import Ceilings, Share
 from benchsweep.analysis.results import Results
 from benchsweep.analysis.screening import Ranking
@@ -15,16 +15,10 @@ from benchsweep.common.text import binary_size
 _NOISE = 0.03  # at the least, between two measurements of the same thing
 
 
-@dataclass(frozen=True)
-class Finding:
-    run_id: str
-    code: str
-    message: str
-
-
 def damaged_files(results: Results) -> Iterator[Finding]:
     for problem in results.damage:
-        yield Finding("", "damaged-file", f"{problem}. Restore it, or use `benchsweep retry`.")
+        remedy = "import it again" if problem.startswith("imports/") else "use `benchsweep retry`"
+        yield Finding("", "damaged-file", f"{problem}. Restore it, or {remedy}.")
 
 
 def slow_nodes(rankings: list[Ranking]) -> Iterator[Finding]:
@@ -122,21 +116,3 @@ def oversubscribed(pools: list[Pool]) -> Iterator[Finding]:
                 f"More threads ran than the node's {run.provenance.get('cores')} cores hold, "
                 "unpinned. Such timings say nothing about the machine; use fewer threads.",
             )
-
-
-def find_all(
-    results: Results,
-    pools: list[Pool],
-    rankings: list[Ranking],
-    ceilings: Mapping[tuple[object, ...], Ceilings],
-    shares: Iterable[Share],
-) -> list[Finding]:
-    return [
-        *damaged_files(results),
-        *slow_nodes(rankings),
-        *above_ceiling(shares),
-        *fits_in_cache(pools, ceilings),
-        *several_builds(pools),
-        *printed_by_each_rank(pools),
-        *oversubscribed(pools),
-    ]

@@ -1,0 +1,60 @@
+"""What a reader should know about a result. Each rule gives its evidence and what to do next."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from benchsweep.analysis.findings import campaign, code_quality, doubted, profiles
+from benchsweep.analysis.findings.finding import Evidence, Finding, Rule
+from benchsweep.analysis.findings.precision import precision_no_gain
+from benchsweep.analysis.limits import Ceilings, Share
+from benchsweep.analysis.results import Results
+from benchsweep.analysis.screening import Ranking
+from benchsweep.analysis.summary import Pool
+
+__all__ = ["Finding", "find_all", "find_in_logs"]
+
+# The weightiest first. A rule's code is its name, with hyphens.
+_OF_EACH_RUN: list[Rule] = [doubted.implausible_value, doubted.inconsistent_log]
+_ONCE_A_CASE: list[Rule] = [
+    profiles.setup_dominates,
+    profiles.unsynced_gpu_timers,
+    profiles.unused_input,
+    profiles.load_imbalance,
+    code_quality.outside_user_code,
+    code_quality.unvectorised,
+    code_quality.missing_flags,
+]
+
+
+def find_in_logs(results: Results, pools: list[Pool]) -> Iterator[Finding]:
+    """What needs nothing but the logs. Our own repeats would all say the same, so one speaks."""
+    rules = _OF_EACH_RUN + _ONCE_A_CASE
+    found: dict[Rule, dict[str, list[Finding]]] = {rule: {} for rule in rules}
+    for run in results.runs:
+        evidence = Evidence(run, results.reading(run.case))
+        for rule in rules:
+            speaks_for = run.id if run.source or rule in _OF_EACH_RUN else run.case.digest
+            if speaks_for not in found[rule] and (messages := list(rule(evidence))):
+                code = rule.__name__.replace("_", "-")
+                found[rule][speaks_for] = [Finding(run.id, code, each) for each in messages]
+    yield from (each for by_run in found.values() for some in by_run.values() for each in some)
+    yield from precision_no_gain(pools)
+
+
+def find_all(
+    results: Results,
+    pools: list[Pool],
+    rankings: list[Ranking],
+    ceilings: Mapping[tuple[object, ...], Ceilings],
+    shares: Iterable[Share],
+) -> list[Finding]:
+    ours = [pool for pool in pools if not pool.runs[0].source]
+    return [
+        *campaign.damaged_files(results),
+        *campaign.slow_nodes(rankings),
+        *campaign.oversubscribed(ours),
+        *campaign.printed_by_each_rank(ours),
+        *campaign.above_ceiling(shares),
+        *campaign.fits_in_cache(ours, ceilings),
+        *campaign.several_builds(ours),
+        *find_in_logs(results, pools),
+    ]

@@ -1,0 +1,82 @@
+"""The case of an imported run, from the labels that its log and the user give."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+
+from benchsweep.campaign.cases import Case, Scalar, Shape, Tools
+from benchsweep.campaign.identity import digest
+from benchsweep.parsers.scanner import Format
+
+COUNTS = ("nodes", "ranks", "threads", "threads_per_core", "gpus", "devices")
+_NAMED = ("app", "precision", "backend", "site", "partition", "toolchain", "scaling", "weak_per")
+
+
+@dataclass(frozen=True)
+class ImportedCase(Case):
+    unstated: tuple[str, ...] = ()  # the axes that are not known; its shape has stand-ins for them
+
+
+def definition_of(log_format: Format) -> str:
+    return f"imported-{log_format.name}"
+
+
+def _count(labels: Mapping[str, str], name: str) -> int:
+    text = labels.get(name, "")
+    return int(text) if text.isdecimal() and len(text) < 19 else 0
+
+
+def _layout(labels: Mapping[str, str]) -> tuple[Shape, tuple[str, ...], dict[str, Scalar]]:
+    """Totals that cannot be spread over nodes become parameters."""
+    nodes, ranks, threads, smt, gpus, devices = (_count(labels, name) for name in COUNTS)
+    nodes = nodes or int(bool(devices) or ranks == 1)  # Devices are those of one process.
+    totals = {"ranks": ranks, "gpus": gpus or devices}
+    each = {name: n // nodes if nodes and n % nodes == 0 else 0 for name, n in totals.items()}
+    known = {
+        "nodes": nodes,
+        "ranks_per_node": each["ranks"],
+        "threads": threads,
+        "threads_per_core": smt,
+        "gpus_per_node": each["gpus"],
+    }
+    shape = Shape(nodes or 1, each["ranks"] or 1, threads or 1, smt or 1, 1, each["gpus"], "")
+    left: dict[str, Scalar] = {name: n for name, n in totals.items() if n and not each[name]}
+    if labels.get("domains", "") not in ("", labels.get("devices")):
+        left["domains"] = _count(labels, "domains")
+    return shape, tuple(name for name, number in known.items() if not number), left
+
+
+def imported_case(
+    log_format: Format, labels: Mapping[str, str], given: Collection[str], log_name: str
+) -> ImportedCase:
+    """`given` names the user's labels. Each is an axis, unless it tells builds apart."""
+    shape, unstated, params = _layout(labels)
+    taken = {*COUNTS, *_NAMED, *log_format.build, "hosts"}
+    for name in (*log_format.axes, *sorted(given)):
+        if name in labels and name not in taken:
+            text = labels[name]
+            params[name] = int(text) if text == str(_count(labels, name)) else text
+    if not given and not all(name in labels for name in log_format.needs):
+        params["log_name"] = log_name
+    case = ImportedCase(
+        digest="",
+        app=labels.get("app", log_format.app),
+        definition=definition_of(log_format),
+        precision=labels.get("precision", ""),
+        backend=labels.get("backend", ""),
+        site=labels.get("site", "imported"),
+        partition=labels.get("partition", ""),
+        tools=Tools(labels.get("toolchain", ""), cxx=""),
+        shape=shape,
+        scaling=labels.get("scaling", ""),
+        weak_per=labels.get("weak_per", "node" * (labels.get("scaling") == "weak")),
+        params=params,
+        screened=(),
+        build=None,
+        command="",
+        executable=None,
+        time_limit_s=0,
+        repeats=1,
+        allocations=1,
+        unstated=unstated,
+    )
+    return replace(case, digest=digest(case))

@@ -1,0 +1,59 @@
+"""benchsweep import: keep logs in a campaign, as runs like its own."""
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+
+from benchsweep.analysis.imported import judge_log, load_imported
+from benchsweep.analysis.status import Status
+from benchsweep.campaign.values import parse_name
+from benchsweep.cli.log_paths import Log, Outcome, checked_format, checked_labels, find_logs, shown
+from benchsweep.cli.report import write_reports
+from benchsweep.common.errors import InputError
+from benchsweep.common.limits import RUNS
+from benchsweep.common.text import count
+from benchsweep.parsers.any_log import read_runs
+from benchsweep.store.folder import Store
+from benchsweep.store.imports import keep_original
+
+
+def _import(log: Log, store: Store, only: str, labels: Mapping[str, str], outcome: Outcome) -> None:
+    if not all(path.is_file() for path in log.files):
+        raise InputError(f"{log.path} is no plain file; save it first, so that it can be kept")
+    tally: Counter[tuple[str, Status]] = Counter()
+    overruled: dict[str, str] = {}
+    for log_format, parsed in read_runs(log.files, only):
+        tally[log_format.name, judge_log(parsed)[0]] += 1
+        if outcome.runs + tally.total() > RUNS:
+            raise InputError(f"{log.path} brings the campaign past the limit of {RUNS:,} runs")
+        overruled |= {k: v for k, v in parsed.labels.items() if labels.get(k, v) != v}
+    keep_original(store.imports, log.path.resolve().name, log.files, only, labels)
+    outcome.runs += tally.total()
+    outcome.has_bad_run |= any(status is not Status.OK for _, status in tally)
+    found = (f"{count(n, f'{name} run')} {status}" for (name, status), n in tally.items())
+    print(shown(f"{log.path}: {', '.join(found)}"))
+    for key, value in overruled.items():
+        print(shown(f"warning: {log.path} says {key}={value}, and that holds"), file=sys.stderr)
+
+
+def import_logs(paths: list[Path], campaign: str, log_format: str | None, labels: list[str]) -> int:
+    only, given, outcome = checked_format(log_format), checked_labels(labels), Outcome()
+    try:
+        store = Store.of(Path.cwd(), parse_name(campaign))
+    except ValueError as error:
+        raise InputError(f"--campaign: {error}") from None
+    logs = find_logs(paths, leaving=store.root)
+    known = len(load_imported(store, lambda _: None))
+    for log in logs:
+        try:
+            _import(log, store, only, given, outcome)
+        except InputError as error:
+            outcome.refuse(log, error)
+    if outcome.runs:
+        new = len(load_imported(store, lambda _: None)) - known
+        again = f"; {outcome.runs - new:,} it had already" * (new < outcome.runs)
+        print(f"{os.path.relpath(store.root)} has {count(new, 'new run')}{again}.")
+        write_reports([store.root], None, tables_only=False)
+    return outcome.exit_status()

@@ -1,0 +1,46 @@
+"""The commands that read other people's logs. They import lazily, as those of main.py do."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+commands = typer.Typer()
+
+Format = Annotated[
+    str | None,
+    typer.Option("--format", metavar="NAME", help="Read as this format, and not by content."),
+]
+Labels = Annotated[
+    list[str] | None,
+    typer.Option("--label", metavar="KEY=VALUE", help="What the logs do not say. May be repeated."),
+]
+
+
+@commands.command()
+def parse(
+    paths: Annotated[list[Path], typer.Argument(metavar="FILE...")],
+    log_format: Format = None,
+    labels: Labels = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Show the figures and findings of other people's logs.
+
+    The formats are fluidx3d, tinyprofiler, memspeed, maqao, exastamp and lammps.
+    """
+    from benchsweep.cli.parse import parse_logs
+
+    raise typer.Exit(parse_logs(paths, log_format, labels or [], as_json=as_json))
+
+
+@commands.command("import")
+def import_(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...")],
+    campaign: Annotated[str, typer.Option(metavar="NAME", help="Keep them in results/NAME.")],
+    log_format: Format = None,
+    labels: Labels = None,
+) -> None:
+    """Add logs, or folders of them, to a campaign, and report it."""
+    from benchsweep.cli.importing import import_logs
+
+    raise typer.Exit(import_logs(paths, campaign, log_format, labels or []))

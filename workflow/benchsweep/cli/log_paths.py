@@ -1,0 +1,92 @@
+"""What `parse` and `import` are given: files and folders of logs, labels, and a format."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchsweep.analysis.imported_case import COUNTS
+from benchsweep.common.errors import EXIT_BAD_INPUT, EXIT_FAILED, EXIT_OK, InputError, suggest
+from benchsweep.parsers.any_log import UnknownFormatError
+from benchsweep.parsers.formats import FORMATS
+from benchsweep.parsers.maqao import experiment_runs
+
+_KNOWN = f"the formats are {', '.join(FORMATS)}"
+_LABEL = re.compile(r"([A-Za-z][A-Za-z0-9_]*)=(.+)")
+_CHOICES = {"scaling": ("strong", "weak"), "weak_per": ("node", "rank", "gpu")}
+
+
+@dataclass(frozen=True)
+class Log:
+    path: Path  # as the user knows it
+    files: list[Path]
+    was_named: bool  # and not only found in a folder
+
+
+def _in_folder(folder: Path, leaving: Path | None) -> Iterator[Log]:
+    for place, folders, names in os.walk(folder):
+        here = Path(place)
+        if runs := experiment_runs(here):
+            yield from (Log(here, files, was_named=False) for files in runs)
+        if runs or (leaving and here.resolve() == leaving.resolve()):
+            folders.clear()
+            continue
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        paths = (here / name for name in sorted(names) if not name.startswith("."))
+        yield from (Log(path, [path], was_named=False) for path in paths if path.is_file())
+
+
+def find_logs(paths: Iterable[Path], *, leaving: Path | None = None) -> list[Log]:
+    logs: list[Log] = []
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"{path} does not exist")
+        logs += _in_folder(path, leaving) if path.is_dir() else [Log(path, [path], was_named=True)]
+    return logs
+
+
+def checked_format(name: str | None) -> str:
+    if name is not None and name not in FORMATS:
+        raise InputError(f"--format: '{name}' is unknown; {_KNOWN}")
+    return name or ""
+
+
+def checked_labels(pairs: Iterable[str]) -> dict[str, str]:
+    labels: dict[str, str] = {}
+    for pair in pairs:
+        if not (match := _LABEL.fullmatch(pair.strip())):
+            raise InputError(f"--label '{pair}' must be KEY=VALUE, such as machine=alpha")
+        key, value = match[1], match[2].strip()
+        if labels.setdefault(key, value) != value:
+            raise InputError(f"--label {key} is given twice, as '{labels[key]}' and '{value}'")
+        if key in COUNTS and not re.fullmatch(r"[1-9][0-9]{0,8}", value):
+            raise InputError(f"--label {key} must be a positive whole number, not '{value}'")
+        if key in _CHOICES and value not in _CHOICES[key]:
+            raise InputError(f"--label {key}: '{value}'; {suggest(value, _CHOICES[key])}")
+    return labels | {key: labels[key].lower() for key in ("precision", "backend") if key in labels}
+
+
+def shown(text: object) -> str:
+    """A log's text must not steer the terminal."""
+    return "".join(each if each.isprintable() else "?" for each in str(text))
+
+
+@dataclass
+class Outcome:
+    """One bad file stops no other."""
+
+    runs: int = 0
+    has_bad_run: bool = False
+    has_bad_input: bool = False
+
+    def refuse(self, log: Log, error: InputError) -> None:
+        self.has_bad_input |= log.was_named
+        hint = f"; {_KNOWN}" if log.was_named and isinstance(error, UnknownFormatError) else ""
+        print(f"{'error' if log.was_named else 'skipped'}: {shown(error)}{hint}", file=sys.stderr)
+
+    def exit_status(self) -> int:
+        if not self.runs and not self.has_bad_input:
+            raise InputError(f"no log was found; {_KNOWN}")
+        return EXIT_BAD_INPUT if self.has_bad_input else EXIT_FAILED * self.has_bad_run or EXIT_OK
