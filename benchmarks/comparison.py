@@ -1,4 +1,4 @@
-"""Simulate `benchsweep compare`, and print the table of docs/statistics.md.
+"""Simulate `benchsweep compare`, and print the rows of the tables in docs/statistics.md.
 
 python benchmarks/comparison.py [TRIALS]
 
@@ -11,7 +11,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from benchsweep.analysis.comparison import DEFAULT_ALLOCATION_NOISE, DEFAULT_TOLERANCE
+from benchsweep.analysis.comparison import DEFAULT_TOLERANCE
 from benchsweep.analysis.ratios import Contrast, Observation, Ratio, Side, Verdict, find_ratios
 
 LOSS = 0.1
@@ -42,7 +42,7 @@ class Scenario:
     new_noise_factor: float = 1
     luck: float = 0  # the true noise between allocations
     luck_is_shared: bool = False  # by all the cases of an allocation
-    assumed: float = DEFAULT_ALLOCATION_NOISE
+    stated: float | None = None  # as by --allocation-noise
     paired: bool = False
 
 
@@ -64,12 +64,12 @@ SCENARIOS = {
     "1 case": Scenario(cases=1),
     "5 cases, skewed, from 1% to 4%": Scenario(cases=5, shape=delays, noise=(0.02, 0.01, 0.04)),
     "Luck 1%": Scenario(luck=0.01),
-    "Luck 2%, none assumed": Scenario(luck=0.02, assumed=0),
+    "Luck 2%, ignored": Scenario(luck=0.02, stated=0),
     "Luck 2%": Scenario(luck=0.02),
-    "Luck 2%, and 2% assumed": Scenario(luck=0.02, assumed=0.02),
-    "Luck 2% for all cases at once, 2% assumed": Scenario(
-        luck=0.02, luck_is_shared=True, assumed=0.02
-    ),
+    "Luck 2%, stated": Scenario(luck=0.02, stated=0.02),
+    "Luck 2%, 5 cases": Scenario(cases=5, luck=0.02),
+    "Luck 2% for all cases at once": Scenario(luck=0.02, luck_is_shared=True),
+    "Luck 2% for all cases at once, stated": Scenario(luck=0.02, luck_is_shared=True, stated=0.02),
     "Luck 2%, 2 allocations": Scenario(luck=0.02, allocations=2),
     "Luck 2%, 5 allocations": Scenario(luck=0.02, allocations=5),
     "Luck 2% for all cases at once, 5 allocations": Scenario(
@@ -90,7 +90,7 @@ def _contrasts(scenario: Scenario, generator: random.Random) -> list[Contrast]:
     def side(luck: list[float], repeats: int, noise: float) -> Side:
         logs = [luck[i % len(luck)] + noise * scenario.shape(generator) for i in range(repeats)]
         found = [Observation(math.exp(log), str(i % len(luck)), i) for i, log in enumerate(logs)]
-        return Side(found, scenario.assumed)
+        return Side(found, scenario.stated)
 
     shared, contrasts = draw_luck(), []
     for case in range(scenario.cases):
@@ -116,24 +116,24 @@ def simulate(scenario: Scenario, trials: int) -> Rates:
     covered = alarms = found = 0
     for _ in range(trials):
         first, *rest = _contrasts(scenario, generator)
-        ratios = find_ratios([first, *rest], DEFAULT_TOLERANCE)
+        ratios, _ = find_ratios([first, *rest], DEFAULT_TOLERANCE)
         covered += sum(map(_holds_one, ratios))
         alarms += any(each.verdict in (Verdict.FASTER, Verdict.SLOWER) for each in ratios)
-        lossy = find_ratios([_with_loss(first), *rest], DEFAULT_TOLERANCE)
+        lossy, _ = find_ratios([_with_loss(first), *rest], DEFAULT_TOLERANCE)
         found += lossy[0].verdict is Verdict.SLOWER
     return Rates(covered / trials / scenario.cases, alarms / trials, found / trials)
 
 
+def _cells(scenario: Scenario, trials: int) -> list[str]:
+    return [f"{rate:.1%}" for rate in vars(simulate(scenario, trials)).values()]
+
+
 def main(trials: int) -> None:
-    print("| Scenario | Assumed | Coverage | False alarms | Loss found |\n|---|--:|--:|--:|--:|")
+    """Without luck the default is cautious, so those scenarios also run with none assumed."""
     for name, scenario in SCENARIOS.items():
-        # Where there is no luck, the default is too cautious: also show the intervals without it.
-        for assumed in [scenario.assumed, *([] if scenario.luck else [0])]:
-            rates = simulate(replace(scenario, assumed=assumed), trials)
-            is_used = scenario.allocations == 1 and not scenario.paired
-            cells = [name, f"{assumed:.0%}" * is_used, *map("{:.1%}".format, vars(rates).values())]
-            print(f"| {' | '.join(cells)} |", flush=True)
+        bare = [] if scenario.luck else _cells(replace(scenario, stated=0), trials)
+        print(f"| {' | '.join([name, *_cells(scenario, trials), *bare])} |", flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 4000)
+    main(int(sys.argv[1]) if sys.argv[1:] else 2000)

@@ -14,7 +14,6 @@ from benchsweep.campaign.cases import MetricRule
 from benchsweep.common.errors import InputError, suggest
 
 DEFAULT_TOLERANCE = 0.03
-DEFAULT_ALLOCATION_NOISE = 0.01
 
 
 @dataclass(frozen=True)
@@ -50,6 +49,7 @@ class Comparison:
     obstacles: list[str]  # where no case has a partner: the fewest axes to ignore to find one
     tolerance: float
     allocation_noise: tuple[float, float]  # assumed for the base and the new side
+    seen_noise: float | None  # between allocations, if it alone made the ratios scatter
     family_size: int  # the verdicts that share one risk of a false alarm
 
     @property
@@ -78,6 +78,7 @@ class Comparison:
         return f"{self.new_name} against {self.base_name}: {text or 'no verdict'}."
 
 
+_Stated = tuple[float | None, float | None]  # the noise between allocations, for each side
 _Observed = dict[tuple[str, str, str], list[Observation]]  # by metric, scope and unit
 
 
@@ -92,7 +93,7 @@ def _observe(pool: Pool) -> _Observed:
 
 
 def _contrasts(
-    base: Pool, new: Pool, noise: tuple[float, float], *, may_pair: bool
+    base: Pool, new: Pool, noise: _Stated, *, may_pair: bool
 ) -> Iterator[tuple[tuple[MetricRule, str, str], Contrast]]:
     """A metric compares only within one scope and unit, so a peak never meets a mean."""
     before = _observe(base)
@@ -114,7 +115,7 @@ def _contrasts(
 def _compare(
     base_name: str,
     matchings: dict[str, Matching],
-    noise: tuple[float, float],
+    noise: _Stated,
     options: Options,
     *,
     may_pair: bool,
@@ -125,7 +126,8 @@ def _compare(
         for pair in matching.pairs
         for each in _contrasts(*pair, noise, may_pair=may_pair)
     ]
-    ratios = find_ratios([contrast for *_, contrast in found], options.tolerance)
+    ratios, luck = find_ratios([contrast for *_, contrast in found], options.tolerance)
+    first, second = (luck.default if each is None else each for each in noise)
     changes: dict[str, list[Change]] = {name: [] for name in matchings}
     for (name, (base, new), metric, _), ratio in zip(found, ratios, strict=True):
         changes[name].append(Change(base, new, *metric, ratio))
@@ -138,7 +140,8 @@ def _compare(
             find_differences(matching.pairs),
             matching.obstacles,
             options.tolerance,
-            noise,
+            (first, second),
+            luck.seen,
             sum(bool(ratio.verdict) for ratio in ratios),
         )
         for name, matching in matchings.items()
@@ -160,9 +163,9 @@ def _entries(assessment: Assessment) -> list[Entry]:
     return entries_of(assessment.results.runs, assessment.pools)
 
 
-def _noise(assessment: Assessment, options: Options) -> float:
-    stated = (options.allocation_noise, assessment.results.declaration.allocation_noise)
-    return next((each for each in stated if each is not None), DEFAULT_ALLOCATION_NOISE)
+def _noise(assessment: Assessment, options: Options) -> float | None:
+    given = options.allocation_noise
+    return assessment.results.declaration.allocation_noise if given is None else given
 
 
 def _check_axes(option: str, names: Sequence[str], entries: Sequence[Entry]) -> None:

@@ -13,6 +13,8 @@ from dataclasses import dataclass
 _FEWEST_CASES = 4
 # A variance this unlikely under the fit is not like the others, and is left as it is.
 _UNLIKELY = 0.005
+# With less weight than this the cases differ so much that lowering a variance raises false alarms.
+_ALIKE = 2
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,7 @@ def moderate(variances: Sequence[Variance]) -> list[Variance]:
         if fdtrc(own.degrees, prior.degrees, own.value / prior.value) < _UNLIKELY:
             return own
         degrees = own.degrees + prior.degrees
-        return Variance((own.value * own.degrees + prior.value * prior.degrees) / degrees, degrees)
+        mean = (own.value * own.degrees + prior.value * prior.degrees) / degrees
+        return Variance(mean if prior.degrees >= _ALIKE else max(mean, own.value), degrees)
 
     return [blend(each) for each in variances]

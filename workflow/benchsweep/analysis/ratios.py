@@ -8,10 +8,12 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from benchsweep.analysis.luck import Luck, judge_luck
 from benchsweep.analysis.moderation import Variance, moderate, variance_of
 from benchsweep.analysis.statistics import t_quantile
 
-RISK = 0.05
+_RISK = 0.05  # that one interval misses
+_FALSE_ALARMS = 0.04  # in a whole comparison; it keeps them under 5% where noise is not normal
 MOST_REPEATS = 200
 _PAIRS = "pairs"
 # Within a pair an allocation's luck cancels, so a second one must not leave a sample of two.
@@ -44,7 +46,7 @@ class Observation:
 @dataclass(frozen=True)
 class Side:
     observations: Sequence[Observation]
-    allocation_noise: float  # a standard deviation, as a share; for when there is one allocation
+    allocation_noise: float | None = None  # a standard deviation, as a share; None: the default
 
 
 @dataclass(frozen=True)
@@ -87,22 +89,24 @@ class _Term:
     allocations: int  # 1 where the repeats are the sample
     units: int  # the size of the sample
     variance: Variance | None  # of one unit
-    luck: float  # the variance of a lone allocation, which no repeat lessens
+    luck: float = 0  # the variance of a lone allocation, which no repeat lessens
+
+    @property
+    def is_lone(self) -> bool:
+        """Whether one allocation's luck is in it, unseen."""
+        return self.allocations == 1 and self.side != _PAIRS
 
 
-def _term(side: str, logs: Sequence[tuple[str, float]], noise: float, fewest: int = 2) -> _Term:
+def _term(side: str, logs: Sequence[tuple[str, float]], fewest: int = 2) -> _Term:
     """With `fewest` allocations or more, their means are the sample."""
     groups = defaultdict(list)
     for allocation, value in logs:
         groups[allocation].append(value)
+    allocations, sample = 1, [value for _, value in logs]
     if len(groups) >= fewest:
-        allocations, sample, luck = len(groups), list(map(statistics.fmean, groups.values())), 0.0
-    else:
-        allocations, sample, luck = 1, [value for _, value in logs], noise**2
+        allocations, sample = len(groups), list(map(statistics.fmean, groups.values()))
     variance = variance_of(sample) if len(sample) > 1 else None
-    return _Term(
-        side, statistics.fmean(sample), len(logs), allocations, len(sample), variance, luck
-    )
+    return _Term(side, statistics.fmean(sample), len(logs), allocations, len(sample), variance)
 
 
 def _terms(contrast: Contrast) -> tuple[float, list[_Term]]:
@@ -115,10 +119,10 @@ def _terms(contrast: Contrast) -> tuple[float, list[_Term]]:
     pairs = [(key[0], partners[key], value) for key, value in new if key in partners]
     if len(pairs) >= max(2, min(len(base), len(new)) / 2):
         fewest = _FEWEST_PAIRED_ALLOCATIONS
-        level = _term("base", [(each, a) for each, a, _ in pairs], 0, fewest).mean
-        return level, [_term(_PAIRS, [(each, b - a) for each, a, b in pairs], 0, fewest)]
-    first = _term("base", [(key[0], log) for key, log in base], contrast.base.allocation_noise)
-    second = _term("new", [(key[0], log) for key, log in new], contrast.new.allocation_noise)
+        level = _term("base", [(each, a) for each, a, _ in pairs], fewest).mean
+        return level, [_term(_PAIRS, [(each, b - a) for each, a, b in pairs], fewest)]
+    first = _term("base", [(key[0], log) for key, log in base])
+    second = _term("new", [(key[0], log) for key, log in new])
     return first.mean, [replace(first, mean=-first.mean), second]
 
 
@@ -146,7 +150,7 @@ def _reach(terms: Sequence[_Term], risk: float) -> float:
 def _with_more(term: _Term, factor: int) -> _Term:
     """As it would be with `factor` times the repeats, in as many times the allocations."""
     assert term.variance
-    if term.allocations == 1 and term.side != _PAIRS:
+    if term.is_lone:
         variance = Variance(term.variance.value / term.units + term.luck, factor - 1)
         return replace(term, units=factor, variance=variance, luck=0)
     degrees = term.variance.degrees + term.units * (factor - 1)
@@ -181,7 +185,7 @@ def _ratio(
     if not all(term.variance for term in terms):
         return ratio
     design = Design.ALLOCATIONS if all(t.allocations > 1 for t in terms) else Design.ASSUMED
-    reach = _reach(terms, RISK)
+    reach = _reach(terms, _RISK)
     ratio = replace(ratio, low=_exp(gain - reach), high=_exp(gain + reach))
     ratio = replace(ratio, design=Design.PAIRED if len(terms) == 1 else design)
     if not contrast.is_judged:
@@ -190,18 +194,38 @@ def _ratio(
     if room >= reach:
         return replace(ratio, verdict=Verdict.SAME)
     if room >= 0:
-        return replace(ratio, needs=_needs(terms, room, RISK))
+        return replace(ratio, needs=_needs(terms, room, _RISK))
     if abs(gain) > _reach(terms, risk):
         return replace(ratio, verdict=Verdict.FASTER if gain > 0 else Verdict.SLOWER)
     return replace(ratio, needs=_needs(terms, abs(gain), risk))
 
 
-def find_ratios(contrasts: Sequence[Contrast], tolerance: float) -> list[Ratio]:
-    """The judged contrasts share one 5% risk that any is called faster or slower by chance."""
+def _luck_of(contrasts: Sequence[Contrast], terms: Sequence[list[_Term]]) -> Luck:
+    changes = [
+        (
+            sum(term.mean for term in own) * (-1 if contrast.lower_is_better else 1),
+            sum(term.variance.value / term.units for term in own if term.variance),
+        )
+        for contrast, own in zip(contrasts, terms, strict=True)
+        if contrast.is_judged and all(term.variance and term.is_lone for term in own)
+    ]
+    return judge_luck(changes)
+
+
+def _with_luck(contrast: Contrast, terms: list[_Term], default: float) -> list[_Term]:
+    stated = {"base": contrast.base.allocation_noise, "new": contrast.new.allocation_noise}
+    noises = {side: default if each is None else each for side, each in stated.items()}
+    return [replace(term, luck=noises[term.side] ** 2) if term.is_lone else term for term in terms]
+
+
+def find_ratios(contrasts: Sequence[Contrast], tolerance: float) -> tuple[list[Ratio], Luck]:
+    """The judged contrasts share one risk that any is called faster or slower by chance."""
     split = [_terms(contrast) for contrast in contrasts]
     _moderate_terms(contrasts, [terms for _, terms in split])
-    risk = RISK / max(1, sum(contrast.is_judged for contrast in contrasts))
-    return [
-        _ratio(contrast, level, terms, tolerance, risk)
+    luck = _luck_of(contrasts, [terms for _, terms in split])
+    risk = _FALSE_ALARMS / max(1, sum(contrast.is_judged for contrast in contrasts))
+    ratios = [
+        _ratio(contrast, level, _with_luck(contrast, terms, luck.default), tolerance, risk)
         for contrast, (level, terms) in zip(contrasts, split, strict=True)
     ]
+    return ratios, luck

@@ -190,7 +190,7 @@ def compare(
         str | None,
         typer.Option(
             metavar="PERCENT",
-            help="Assumed where a case ran in one allocation; by default the site's, or 1%.",
+            help="Assumed where a case ran in one allocation; by default the site's, or 1% to 2%.",
         ),
     ] = None,
     all_metrics: Annotated[

@@ -80,6 +80,8 @@ def method_text(comparison: Comparison) -> str:
     if Design.ASSUMED in designs:
         text += f" For a case that ran in one allocation, {noise} of noise "
         text += "between allocations is assumed."
+    if (seen := comparison.seen_noise) is not None:
+        text += f" If nothing has changed, the ratios' scatter puts it at {seen:.1%}."
     return text
 
 
