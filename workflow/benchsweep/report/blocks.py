@@ -41,7 +41,7 @@ class Table:
         return [
             i
             for i in range(len(self.columns))
-            if any(row[i].text or row[i].links for row in self.rows)
+            if any(row[i].text or row[i].links or row[i].note for row in self.rows)
         ]
 
     @property
@@ -96,6 +96,7 @@ class Section:
 
 
 def gallery(figures: Sequence[Figure], shown: int = 10) -> Iterator[Block]:
+    shown = len(figures) if len(figures) <= shown + 2 else shown
     if figures:
         yield Gallery(figures[:shown])
     if rest := figures[shown:]:

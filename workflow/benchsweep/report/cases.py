@@ -1,7 +1,7 @@
 """The cases of each app, ordered and labelled for the page and for the terminal."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from benchsweep.analysis.axes import Axes, describe, varying
@@ -18,13 +18,14 @@ _UNREMARKABLE: Axes = {
     "gpus_per_node": 0,
 }
 ERROR = "error"
+SEPARATOR = " \N{MIDDLE DOT} "  # before the name of a campaign
 WHERE = ("site", "partition", "toolchain")
 
 
 @dataclass(frozen=True, eq=False)
 class AppCases:
     app: str
-    labels: dict[Pool, str]  # by what tells them apart, in the campaign's order
+    labels: dict[Pool, str]  # by what tells them apart
     common: str  # what they all share
     headlines: list[MetricRule]
     metrics: list[MetricRule]  # in their main scope, the headlines first
@@ -37,6 +38,14 @@ class AppCases:
 
     def measuring(self, rule: MetricRule) -> list[Pool]:
         return [pool for pool in self.labels if pool.sample(rule.name)]
+
+    def narrowed(self, pools: Container[Pool]) -> "AppCases":
+        """To some of its cases, with the same labels; to all, if it has none of those."""
+        labels = {p: label for p, label in self.labels.items() if p in pools} or self.labels
+        metrics = [rule for rule in self.metrics if any(p.sample(rule.name) for p in labels)]
+        known = {rule.name for rule in metrics}
+        headlines = [rule for rule in self.headlines if rule.name in known]
+        return AppCases(self.app, labels, self.common, headlines, metrics)
 
     def unit(self, rule: MetricRule) -> str:
         return next(sample.unit for pool in self.labels if (sample := pool.sample(rule.name)))
@@ -108,15 +117,18 @@ def tell_apart(
     labels = [words(row, differing) for row in rows]
     if len(set(names)) == 1:
         return labels, ", ".join(filter(None, [names[0], shared]))
-    return [
-        " \N{MIDDLE DOT} ".join(filter(None, p)) for p in zip(labels, names, strict=True)
-    ], shared
+    return [SEPARATOR.join(filter(None, p)) for p in zip(labels, names, strict=True)], shared
 
 
 def _app_cases(app: str, pools: list[Pool], campaigns: Mapping[Pool, str]) -> AppCases:
-    if campaigns:  # The same case of each campaign, side by side.
-        first: dict[object, int] = {}
-        pools = sorted(pools, key=lambda pool: first.setdefault(setting(pool), len(first)))
+    first: dict[object, int] = {}  # Each case stands beside its like in precision and campaign.
+    pools = sorted(
+        pools,
+        key=lambda pool: [
+            first.setdefault(key, len(first))
+            for key in (setting(pool, "precision"), pool.case.precision)
+        ],
+    )
     distinct, common = tell_apart(pools, campaigns)
     repeated, labels = Counter(distinct), {}
     for pool, label in zip(pools, distinct, strict=True):

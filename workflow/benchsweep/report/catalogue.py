@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
@@ -11,7 +11,8 @@ from benchsweep.analysis.comparison import campaign_names
 from benchsweep.analysis.results import Run
 from benchsweep.analysis.summary import Pool
 from benchsweep.report.blocks import Cell, Link
-from benchsweep.report.cases import AppCases, cases_by_app
+from benchsweep.report.cases import SEPARATOR, AppCases, cases_by_app
+from benchsweep.report.systems import device_of
 
 # So that a page stays quick to open and to sort, whatever the campaign's size.
 _MOST_LISTED, _LEAST_LISTED, _MOST_LOGS = 1000, 20, 10
@@ -30,6 +31,18 @@ def _names(assessments: Sequence[Assessment]) -> list[str]:
     return [f"{each.campaign} ({i})" for i, each in enumerate(declared, 1)]
 
 
+def _featured(campaigns: Mapping[str, Assessment]) -> set[str]:
+    """The baseline, and the last campaign on each machine. The trend is the place for the rest."""
+    last = {
+        (
+            each.results.declaration.site,
+            frozenset(device_of(pool).name for pool in each.pools),
+        ): name
+        for name, each in campaigns.items()
+    }
+    return {next(iter(campaigns)), *last.values()}
+
+
 class Catalogue:
     def __init__(self, assessments: Sequence[Assessment], page: Path) -> None:
         self.campaigns = dict(zip(_names(assessments), assessments, strict=True))
@@ -41,6 +54,9 @@ class Catalogue:
         self.apps = cases_by_app(asked, self.named)
         self.energies = {p: e for each in assessments for p, e in each.energies.items()}
         self.costs = {pool: cost for each in assessments for pool, cost in each.costs.items()}
+        self.featured = _featured(self.campaigns)
+        plotted = {pool for pool, name in self.campaign_of.items() if name in self.featured}
+        self.plotted = {app: app.narrowed(plotted) for app in self.apps}
         self._labels = {pool: label for app in self.apps for pool, label in app.labels.items()}
         self._folder = page.absolute().parent
         self._most_listed = max(_LEAST_LISTED, _MOST_LISTED // max(1, len(self.apps)))
@@ -56,9 +72,20 @@ class Catalogue:
         """Those with a row in their app's table."""
         return list(app.labels)[: self._most_listed]
 
-    def label(self, pool: Pool) -> str:
+    def _bare(self, pool: Pool) -> str:
+        campaign, label = self.named.get(pool, ""), self._labels.get(pool, "ceilings")
+        return "" if label == campaign else label.removesuffix(SEPARATOR + campaign)
+
+    def label(self, pool: Pool, *, with_campaign: bool = True) -> str:
         """With its app, for where several stand together."""
-        return " ".join(dict.fromkeys([pool.case.app, self._labels.get(pool, "ceilings")]))
+        case = " ".join(dict.fromkeys([pool.case.app, self._bare(pool)])).strip()
+        return SEPARATOR.join(filter(None, [case, self.named.get(pool, "") * with_campaign]))
+
+    def heading(self, pool: Pool) -> tuple[str, str]:
+        """Its label in two: what it shares with its neighbours, and its precision and campaign."""
+        precision = pool.case.precision
+        own = SEPARATOR.join(filter(None, [precision, self.named.get(pool)]))
+        return self._bare(pool).removeprefix(f"{precision}, "), own
 
     def within(self, campaign: str, text: str) -> str:
         """Names the campaign, where there are several."""

@@ -72,6 +72,7 @@ def bar(catalogue: Catalogue, pool: Pool, label: str, rule: MetricRule) -> Row:
         repeats if len(repeats) > 1 else (),
         hint=hint(label, sample),
         link=catalogue.case_link(pool),
+        heading=catalogue.heading(pool),
     )
 
 
@@ -82,14 +83,14 @@ def point(catalogue: Catalogue, pool: Pool, label: str, rule: MetricRule, x: flo
 
 
 def line_styles(pools: Sequence[Pool]) -> list[Style]:
-    """Colour always stands for precision; marker and dashes tell lines of one colour apart."""
+    """Colour always stands for precision; markers and dashes tell lines apart without it."""
     seen: Counter[str] = Counter()
-    styles = []
+    styles: list[Style] = []
     for pool in pools:
         colour = colour_of(pool.case.precision)
-        nth = seen[colour]
+        shape = MARKERS[len(styles) % len(MARKERS)]
+        styles.append(Style(colour, shape, _DASHES[seen[colour] % len(_DASHES)]))
         seen[colour] += 1
-        styles.append(Style(colour, MARKERS[nth % len(MARKERS)], _DASHES[nth % len(_DASHES)]))
     return styles
 
 

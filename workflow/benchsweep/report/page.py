@@ -2,13 +2,13 @@
 
 import base64
 import hashlib
+import html
 import re
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 
 import jinja2
-from markupsafe import Markup, escape
 
 from benchsweep import __version__
 from benchsweep.analysis.assessment import Assessment
@@ -58,9 +58,9 @@ def _source(name: str) -> str:
     return (files("benchsweep.report") / "templates" / name).read_text(encoding="utf-8")
 
 
-def _with_code(text: str) -> Markup:
+def _with_code(text: str) -> str:
     """Advice puts commands and keys between backticks, as in the terminal."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text))
 
 
 def write_page(

@@ -51,6 +51,8 @@ def finished(shapes: list[Shape], axis_y: float, keys: Sequence[Key]) -> Drawing
     for name, style in dict.fromkeys(key for key in keys if key[0]):
         label, sample = fitted(name, WIDTH - 40), 10 if style.dash is None else 26
         width = sample + 5 + text_width(label)
+        if width > WIDTH / 3 and x > 4:  # Long keys line up in two columns.
+            x = WIDTH / 2 if x <= WIDTH / 2 else WIDTH
         if x + width > WIDTH:
             x, y = 4, y + 18
         parts: list[Shape] = [Text((x + sample + 5, y), label)]

@@ -24,7 +24,7 @@ from benchsweep.report.drawing.shapes import (
 
 _TOP, _BOTTOM, _RIGHT = 10, 250, WIDTH - 8
 REFERENCE = Style(palette.MUTED, "", (1.5, 3), width=1.2)
-_CROWD = 25  # points of a curve, past which their markers shrink
+_CROWD = 30  # places along x, past which the markers shrink
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,7 @@ class Plot:
     def __init__(self, curves: Sequence[Curve], x: Axis, y: Axis) -> None:
         self._curves = curves
         points = [point for curve in curves for point in curve.points]
+        self._is_crowded = len({point.x for point in points}) > _CROWD
         self.x = Scale(x, (point.x for point in points))
         self.y = Scale(y, (y for p in points for y in extent(p.y, p.low, p.high)))
         self._left = 26 + max(map(text_width, self.y.ticks().values()), default=0)
@@ -82,6 +83,10 @@ class Plot:
         anchor = "end" if at_end else "start"
         self._guides.append(Text(at, text, anchor, colour, math.degrees(angle)))
 
+    def name(self, x: float, y: float, text: str, colour: str) -> None:
+        left, top = self.at(x, y)
+        self._guides.append(Text((left + 9, top + 4), fitted(text, 150), colour=colour))
+
     def _left_axis(self) -> list[Shape]:
         shapes: list[Shape] = []
         for value, text in self.y.ticks().items():
@@ -93,7 +98,7 @@ class Plot:
         return [*shapes, Text((12, middle), label, "middle", degrees=90)]
 
     def _curve(self, curve: Curve) -> Shape:
-        style, is_crowded = curve.style, len(curve.points) > _CROWD
+        style, is_crowded = curve.style, self._is_crowded
         shapes: list[Shape] = []
         if style.dash is not None and len(curve.points) > 1:
             path = [self.at(point.x, point.y) for point in curve.points]

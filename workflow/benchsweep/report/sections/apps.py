@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from benchsweep.analysis.summary import Pool
 from benchsweep.report import marks
-from benchsweep.report.blocks import Block, Cell, Section, Table, first_of, gallery
+from benchsweep.report.blocks import Block, Cell, Fold, Section, Table, first_of, gallery
 from benchsweep.report.cases import AppCases, share_columns
 from benchsweep.report.catalogue import Catalogue
 from benchsweep.report.sections import curves, regions, speed
 
-_MOST_METRICS = 24
+_MOST_METRICS, _MANY = 24, 24
 
 
 def _case_table(catalogue: Catalogue, app: AppCases) -> Table:
@@ -39,18 +39,24 @@ def _case_table(catalogue: Catalogue, app: AppCases) -> Table:
     )
 
 
+def _plots(catalogue: Catalogue, app: AppCases) -> list[Block]:
+    figures = [*speed.figures(catalogue, app), *regions.figures(catalogue, app)]
+    lines = list(gallery(list(curves.figures(catalogue, app)), shown=8))
+    if lines and figures and len(app.labels) > _MANY:  # Then the lines say more than the bars.
+        return [*lines, Fold("Plots of every case", list(gallery(figures)), bool(app.checks))]
+    return [*gallery(figures), *lines]
+
+
 def app_section(catalogue: Catalogue, app: AppCases) -> Section:
-    figures = [
-        *speed.figures(catalogue, app),
-        *regions.figures(catalogue, app),
-    ]
-    blocks: list[Block] = [
-        *gallery(figures),
-        *gallery(list(curves.figures(catalogue, app)), shown=6),
+    plotted = catalogue.plotted[app]
+    blocks = [
+        *_plots(catalogue, plotted),
         _case_table(catalogue, app),
-        *curves.scaling_table(catalogue, app),
-        *regions.tables(catalogue, app),
+        *curves.scaling_table(catalogue, plotted),
+        *regions.tables(catalogue, plotted),
     ]
     description = next(iter(app.labels)).reading.description.rstrip(".")
     intro = [description and f"{description}.", app.common and f"All cases: {app.common}."]
+    if len(plotted.labels) < len(app.labels):
+        intro.append("The plots show the baseline, and the last campaign on each machine.")
     return Section(catalogue.app_anchors[app], app.app, " ".join(filter(None, intro)), blocks)

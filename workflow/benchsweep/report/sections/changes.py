@@ -6,7 +6,7 @@ from benchsweep.analysis.comparison import Change, Comparison
 from benchsweep.analysis.ratios import Verdict
 from benchsweep.report import marks
 from benchsweep.report.blocks import Block, Cell, Figure, Fold, Note, Section, Table, gallery
-from benchsweep.report.cases import heading, title
+from benchsweep.report.cases import WHERE, heading, title, words
 from benchsweep.report.catalogue import Catalogue
 from benchsweep.report.changes import (
     CaseLabels,
@@ -17,11 +17,11 @@ from benchsweep.report.changes import (
 )
 from benchsweep.report.drawing import palette
 from benchsweep.report.drawing.frame import Style
-from benchsweep.report.drawing.rows import Row, ratios
-from benchsweep.report.drawing.scales import Axis, extent, spans
+from benchsweep.report.drawing.rows import Row, halves, ratios
+from benchsweep.report.drawing.scales import Axis, spans
 from benchsweep.report.drawing.shapes import Drawing
 
-_ROWS_A_PLOT, _MOST_PLOTTED, _MOST_ROWS, _MOST_LISTED = 12, 60, 300, 50
+_MOST_PLOTTED, _MOST_ROWS, _MOST_LISTED = 30, 300, 50
 _STYLES = {
     Verdict.SLOWER: Style(palette.BAD, "left"),
     Verdict.FASTER: Style(palette.GOOD, "right"),
@@ -32,13 +32,22 @@ _TONES: dict[Verdict | None, str] = {Verdict.SLOWER: "bad", Verdict.FASTER: "goo
 
 
 def percent_change(ratio: float) -> str:
-    return f"{ratio - 1:+.1%}" if ratio < 2 else f"{ratio:,.2f}x"
+    return f"{ratio - 1:+z.1%}" if ratio < 2 else f"{ratio:,.2f}x"
 
 
 def change_cell(change: Change) -> Cell:
     ratio = change.ratio
     tone = _TONES.get(ratio.verdict, "quiet")
     return Cell(percent_change(ratio.value), ratio.value, ratio.verdict or "", tone=tone)
+
+
+def _label(catalogue: Catalogue, change: Change) -> str:
+    """With the baseline's axes, where an ignored one differs."""
+    base, new = change.base.axes, change.new.axes
+    other = words(
+        base, (name for name in base if base[name] != new.get(name) and name not in WHERE)
+    )
+    return catalogue.label(change.new, with_campaign=False) + f" (was {other})" * bool(other)
 
 
 def _extremes(changes: Sequence[Change], most: int) -> list[Change]:
@@ -53,10 +62,10 @@ def _extremes(changes: Sequence[Change], most: int) -> list[Change]:
     return [changes[i] for i in sorted(kept)]
 
 
-def _drawings(catalogue: Catalogue, comparison: Comparison, labels: CaseLabels) -> list[Drawing]:
+def _drawings(catalogue: Catalogue, comparison: Comparison) -> list[Drawing]:
     rows = [
         Row(
-            f"{labels.of_change(change)}: {title(change.rule)}",
+            _label(catalogue, change) + f": {title(change.rule)}" * (len(change.new.headlines) > 1),
             change.ratio.value,
             percent_change(change.ratio.value),
             _STYLES[change.ratio.verdict or Verdict.INCONCLUSIVE],
@@ -68,19 +77,17 @@ def _drawings(catalogue: Catalogue, comparison: Comparison, labels: CaseLabels) 
         for change in _extremes(comparison.judged, _MOST_PLOTTED)
     ]
     band = 1 - comparison.tolerance, 1 + comparison.tolerance
-    shown = (*band, *(each for row in rows for each in extent(row.value, row.low, row.high)))
+    shown = (*band, *(value for row in rows for value in row.extent))
     axis = Axis("Speed relative to the baseline", spans(shown, 3), from_zero=False, include=shown)
     keys = [(verdict.value, _STYLES[verdict]) for verdict in comparison.tally]
     keys.append(("tolerance", Style(palette.BAND, "square")))
-    plots = min(2, -(-len(rows) // _ROWS_A_PLOT))
-    size = -(-len(rows) // max(1, plots))
-    return [ratios(rows[i * size : (i + 1) * size], axis, band, keys) for i in range(plots)]
+    return [ratios(*half, band, keys) for half in halves(rows, axis) if rows]
 
 
-def _table(catalogue: Catalogue, name: str, changes: Sequence[Change], labels: CaseLabels) -> Table:
+def _table(catalogue: Catalogue, name: str, changes: Sequence[Change]) -> Table:
     rows = [
         [
-            marks.case_cell(change.new, labels.of_change(change), catalogue.case_link(change.new)),
+            marks.case_cell(change.new, _label(catalogue, change), catalogue.case_link(change.new)),
             Cell(
                 change.ratio.verdict or "",
                 tone=_TONES.get(change.ratio.verdict, ""),
@@ -134,7 +141,7 @@ def _differences(comparison: Comparison, names: Sequence[str]) -> Iterator[Table
 
 
 def _blocks(catalogue: Catalogue, comparison: Comparison, names: Sequence[str]) -> Iterator[Block]:
-    labels, judged = CaseLabels(comparison), comparison.judged
+    judged = comparison.judged
     name = f"{names[1]} against {names[0]}"
     if comparison.obstacles:
         options = " ".join(f"--ignore {axis}" for axis in comparison.obstacles)
@@ -143,18 +150,18 @@ def _blocks(catalogue: Catalogue, comparison: Comparison, names: Sequence[str]) 
     caption += f" The {_MOST_PLOTTED} that matter most." * (len(judged) > _MOST_PLOTTED)
     yield from gallery(
         [
-            Figure(name + ", continued" * i, caption, drawing)
-            for i, drawing in enumerate(_drawings(catalogue, comparison, labels))
+            Figure(name + ", continued" * i, "" if i else caption, drawing)
+            for i, drawing in enumerate(_drawings(catalogue, comparison))
         ]
     )
     if judged:
         yield Note(method_text(comparison))
-        yield _table(catalogue, "Headline metrics", judged, labels)
-    yield from _differences(comparison, names)
+        yield _table(catalogue, "Headline metrics", judged)
     yield from _unmatched(catalogue, comparison, names)
+    yield from _differences(comparison, names)
     others = [c for c in comparison.changes if not c.ratio.verdict and c.scope == c.rule.scope]
     if others := sorted((c for c in others if c.rule.better), key=lambda c: c.ratio.value):
-        table = _table(catalogue, "Other metrics", others, labels)
+        table = _table(catalogue, "Other metrics", others)
         yield Fold("Other metrics, which get no verdict", [table])
 
 

@@ -25,7 +25,9 @@ def _caption(shared: str, text: str) -> str:
 
 def _all_series(catalogue: Catalogue, app: AppCases) -> list[Series]:
     found = (series for each in catalogue.campaigns.values() for series in each.series)
-    return [series for series in found if series.points[0].pool in app.labels]
+    places = {pool: i for i, pool in enumerate(app.labels)}
+    own = (series for series in found if series.points[0].pool in places)
+    return sorted(own, key=lambda series: places[series.points[0].pool])
 
 
 def _scaling(
@@ -92,12 +94,13 @@ def _lines(
 
 def _groups(
     catalogue: Catalogue, app: AppCases, rule: MetricRule, along: tuple[str, ...]
-) -> Iterator[list[Pool]]:
+) -> list[list[Pool]]:
     by_campaign = defaultdict(list)
     for pool in app.measuring(rule):
         by_campaign[catalogue.campaign_of[pool]].append(pool)
-    for pools in by_campaign.values():
-        yield from group_pools(pools, along)
+    places = {pool: i for i, pool in enumerate(app.labels)}
+    groups = (group for pools in by_campaign.values() for group in group_pools(pools, along))
+    return sorted(groups, key=lambda group: places[group[0]])
 
 
 def _layouts(catalogue: Catalogue, app: AppCases, rule: MetricRule) -> Iterator[Figure]:

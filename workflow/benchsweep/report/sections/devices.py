@@ -54,7 +54,7 @@ def _figure(catalogue: Catalogue, app: AppCases, precision: str, ranking: list[_
     rule, rows = ranking[0].rule, []
     for each in ranking[:_MOST_BARS]:
         bar = marks.bar(catalogue, each.pool, catalogue.label(each.pool), each.rule)
-        rows.append(replace(bar, label=str(each.device), repeats=()))
+        rows.append(replace(bar, label=str(each.device), repeats=(), heading=("", "")))
     return Figure(
         f"{app.app} by device" + f", {precision}" * bool(precision),
         f"{marks.direction(rule)}Each device's best case."
@@ -99,5 +99,5 @@ def _blocks(catalogue: Catalogue, app: AppCases) -> Iterator[Block]:
 
 
 def devices_section(catalogue: Catalogue) -> Section:
-    blocks = [block for app in catalogue.apps for block in _blocks(catalogue, app)]
+    blocks = [block for app in catalogue.plotted.values() for block in _blocks(catalogue, app)]
     return Section("devices", "Devices", "", blocks)

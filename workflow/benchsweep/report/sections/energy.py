@@ -14,7 +14,7 @@ from benchsweep.report.drawing.palette import NEUTRAL, colour_of
 from benchsweep.report.drawing.rows import Row, bars
 from benchsweep.report.drawing.scales import Axis
 
-_MOST_BARS, _MOST_PLOTS, _MOST_ROWS = 20, 12, 300
+_MOST_BARS, _MOST_PLOTS, _MOST_ROWS = 10, 12, 300
 
 
 def yield_cells(catalogue: Catalogue, pool: Pool) -> list[Cell]:
@@ -25,14 +25,14 @@ def yield_cells(catalogue: Catalogue, pool: Pool) -> list[Cell]:
         for each in (energy and energy.per_joule, cost and cost.per_price)
     ]
     source = f"{energy.label}, {energy.covers}" if energy else ""
-    return [cells[0], Cell(source, tone="quiet"), cells[1]]
+    return [cells[0], Cell(note=source), cells[1]]
 
 
 def _figures(catalogue: Catalogue, what: str, yields: Mapping[Pool, Yield]) -> Iterator[Figure]:
     """Sources that cover different hardware or time never share a plot."""
     groups = defaultdict(list)
-    for app in catalogue.apps:
-        for pool in filter(yields.__contains__, app.labels):
+    for app in catalogue.plotted.values():
+        for pool in (each for each in app.labels if each in yields and not each.case.screened):
             energy = catalogue.energies.get(pool) if what == "joule" else None
             source = f"{energy.label}, {energy.covers}" if energy else "the site's price"
             groups[app, yields[pool].unit, source, bool(energy and energy.is_estimate)].append(pool)

@@ -76,6 +76,7 @@ def _rooflines(catalogue: Catalogue) -> Iterator[Figure]:
     drawable = [
         (name, each)
         for name, assessment in catalogue.campaigns.items()
+        if name in catalogue.featured
         for each in _widest_first(assessment)
         if by_ceilings[each] and MEMORY in each.bandwidths and each.peaks
         if min(*each.bandwidths.values(), *each.peaks.values()) > 0
@@ -155,7 +156,7 @@ def _sweeps(catalogue: Catalogue, pool: Pool) -> Iterator[Figure]:
 def _details(catalogue: Catalogue) -> Iterator[Block]:
     asked = [
         pool
-        for app in catalogue.apps
+        for app in catalogue.plotted.values()
         for pool in app.labels
         if pool.reading.measures_ceilings and not pool.case.screened
     ]

@@ -73,6 +73,17 @@ def _settings(
         key = max(groups, key=lambda each: len(missing & groups[each].keys()))
 
 
+def _fewest(places: Sequence[Mapping[str, str]]) -> list[str]:
+    """The keys that are needed to tell the places apart; the earlier ones are preferred."""
+    distinct = list({tuple(place.values()): place for place in places}.values())
+    needed = varying(distinct)
+    for key in needed[::-1]:
+        others = [each for each in needed if each != key]
+        if len({tuple(place[each] for each in others) for place in distinct}) == len(distinct):
+            needed = others
+    return needed
+
+
 class _Builder:
     def __init__(self, catalogue: Catalogue, comparisons: Sequence[Comparison]) -> None:
         self._catalogue = catalogue
@@ -80,15 +91,13 @@ class _Builder:
             (change.new, change.rule.name): change for each in comparisons for change in each.judged
         }
         self.apps = catalogue.apps[:_MOST_APPS]
-        pools = [pool for app in self.apps for pool in app.labels if pool.is_current]
+        pools = [
+            pool for app in self.apps for pool in catalogue.plotted[app].labels if pool.is_current
+        ]
         precisions = sorted({pool.case.precision for pool in pools} - {""}, key=precision_order)
         self.precisions = precisions[:_MOST_PRECISIONS]
         places = {pool: self._place(pool) for pool in pools}
-        differing = varying(list(places.values()))
-        if "campaign" in differing and len({tuple(p.values()) for p in places.values()}) == len(
-            catalogue.campaigns
-        ):
-            differing = ["campaign"]
+        differing = _fewest(list(places.values()))
         self._systems = {
             pool: ", ".join(filter(None, (place[name] for name in differing)))
             for pool, place in places.items()
@@ -98,8 +107,8 @@ class _Builder:
     def _place(self, pool: Pool) -> dict[str, str]:
         return {
             "campaign": self._catalogue.campaign_of[pool],
-            "partition": pool.case.partition,
             "device": device_of(pool).name,
+            "partition": pool.case.partition,
             "toolchain": pool.case.tools.name,
         }
 
@@ -109,7 +118,7 @@ class _Builder:
         spread = ""
         if estimate.low is not None and estimate.high is not None and estimate.median:
             reach = (estimate.high - estimate.low) / 2 / abs(estimate.median)
-            spread = f"\N{PLUS-MINUS SIGN}{percent(reach)}" if reach < 1 else "unsure"
+            spread = f"\N{PLUS-MINUS SIGN}{reach:.{int(reach < 0.1)}%}" if reach < 1 else "unsure"
         return Entry(
             " ".join(filter(None, [title(rule), precision])) if alone else precision,
             colour_of(precision),
@@ -131,27 +140,35 @@ class _Builder:
         best = sorted(groups, key=lambda name: -max(merit(pool, rule) for pool in groups[name]))
         return {name: groups[name] for name in best[:_MOST_SYSTEMS]}
 
-    def rows(self, app: AppCases) -> Iterator[Row]:
-        link: Link | None = Link(app.app, f"#{self._catalogue.app_anchors[app]}")
+    def _chosen(self, app: AppCases, rule: MetricRule) -> list[tuple[str, dict[str, Pool]]]:
+        """Systems show the same setting where they can, and then stand together."""
+        chosen: dict[object, list[tuple[str, dict[str, Pool]]]] = defaultdict(list)
+        for system, pools in self._by_system(app, rule).items():
+            for group in _settings(pools, rule, list(chosen)):
+                chosen[setting(next(iter(group.values())), "precision")].append((system, group))
+        return [each for rows in chosen.values() for each in rows]
+
+    def rows(self, whole: AppCases) -> Iterator[Row]:
+        app = self._catalogue.plotted[whole]
+        link: Link | None = Link(app.app, f"#{self._catalogue.app_anchors[whole]}")
         named = {*varying([pool.axes for pool in app.labels]), *_SHAPE} - {"precision", *WHERE}
         rules = app.headlines[:_MOST_METRICS]
         has_precisions = any(pool.case.precision in self.precisions for pool in app.labels)
+        above = ""  # A case is not named twice running.
         for rule in rules if has_precisions else rules[:1]:
             metric = app.heading(rule) * has_precisions
-            preferred: list[object] = []
-            for system, pools in self._by_system(app, rule).items():
-                for group in _settings(pools, rule, preferred):
-                    pool = next(iter(group.values()))
-                    preferred.append(setting(pool, "precision"))
-                    entries = [
-                        self._entry(app, group[name], rule, alone=False) if name in group else None
-                        for name in self.precisions
-                    ]
-                    if not (fits := any(entries)):
-                        own = (each for each in rules if pool.sample(each.name))
-                        entries = [self._entry(app, pool, each, alone=True) for each in own]
-                    yield Row(link, metric, system, words(pool.axes, named), entries, fits)
-                    link, metric = None, ""
+            for system, group in self._chosen(app, rule):
+                pool = next(iter(group.values()))
+                entries = [
+                    self._entry(app, group[each], rule, alone=False) if each in group else None
+                    for each in self.precisions
+                ]
+                if not (fits := any(entries)):
+                    own = (each for each in rules if pool.sample(each.name))
+                    entries = [self._entry(app, pool, each, alone=True) for each in own]
+                case = words(pool.axes, named)
+                yield Row(link, metric, system, case * (case != above), entries, fits)
+                link, metric, above = None, "", case
 
 
 def make_matrix(catalogue: Catalogue, comparisons: Sequence[Comparison]) -> Matrix:

@@ -1,8 +1,9 @@
 """Screened nodes, ranked."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from benchsweep.analysis.screening import Ranking
+from benchsweep.analysis.screening import Ranking, Standing
 from benchsweep.common.ranges import compress_hosts
 from benchsweep.report import marks
 from benchsweep.report.blocks import Block, Cell, Figure, Note, Section, Table, first_of, gallery
@@ -14,6 +15,7 @@ from benchsweep.report.drawing.scales import Axis
 from benchsweep.report.drawing.xy import REFERENCE, Curve, Plot, Point
 
 _MOST_RANKINGS, _MOST_NAMED, _MOST_POINTS, _MOST_SLOW, _OTHERS = 12, 8, 200, 100, 5
+_LINE_HEIGHT = 13
 _TONES = {"failed": "bad", "slow": "bad", "untested": "warn", "ok": "good"}
 
 
@@ -21,6 +23,16 @@ def _name(ranking: Ranking) -> str:
     axes = ranking.standings[0].pool.axes
     case = words(axes, axes.keys() - {"screened", "site", "toolchain"})
     return f"{title(ranking.rule)} of {case}"
+
+
+def _point(catalogue: Catalogue, ranking: Ranking, each: Standing, place: int, host: str) -> Point:
+    own = marks.point(catalogue, each.pool, host, ranking.rule, place)
+    power = 1 if ranking.rule.better == "higher" else -1
+    low, high = (
+        each.relative * (end / own.y) ** power if end and end > 0 else None
+        for end in (own.low, own.high)
+    )
+    return replace(own, y=each.relative, low=low, high=high)
 
 
 def _figure(catalogue: Catalogue, campaign: str, ranking: Ranking) -> Figure:
@@ -31,9 +43,7 @@ def _figure(catalogue: Catalogue, campaign: str, ranking: Ranking) -> Figure:
     for place, each in enumerate(standings, 1):
         if place % stride == 0 or place == len(standings) or place <= _MOST_SLOW:
             hosts[float(place)] = host = compress_hosts(each.pool.case.screened)
-            hint = marks.hint(host, each.pool.main(ranking.rule.name))
-            link = catalogue.case_link(each.pool)
-            points[each.is_slow].append(Point(place, each.relative, hint=hint, link=link))
+            points[each.is_slow].append(_point(catalogue, ranking, each, place, host))
     curves = [
         Curve("within the spread", points[False], Style()),
         Curve("slow", points[True], Style(BAD, "down")),
@@ -45,6 +55,11 @@ def _figure(catalogue: Catalogue, campaign: str, ranking: Ranking) -> Figure:
         Axis("Speed relative to the median", from_zero=False, percent=True, include=(0.95, 1.05)),
     )
     plot.level(1, REFERENCE)
+    taken = 1e9
+    for point in points[True] if ticks is None else []:
+        if taken - (height := plot.at(point.x, point.y)[1]) > _LINE_HEIGHT:
+            plot.name(point.x, point.y, hosts[point.x], BAD)
+            taken = height
     name = f"{title(ranking.rule)} of {standings[0].pool.case.app}, by node"
     return Figure(catalogue.within(campaign, name), f"{_name(ranking)}.", plot.draw())
 
@@ -59,7 +74,7 @@ def _rows(catalogue: Catalogue, campaign: str, ranking: Ranking) -> Iterator[lis
             Cell(f"{each.relative:.1%}", each.relative),
             marks.median_cell(sample),
             Cell(sample.unit),
-            Cell(catalogue.within(campaign, _name(ranking))),
+            Cell(note=catalogue.within(campaign, _name(ranking))),
             catalogue.logs(each.pool.runs),
         ]
 

@@ -32,11 +32,10 @@ def _listing(names: Iterable[str]) -> str:
     return ", ".join(distinct[:_MOST_NAMED]) + f" and {more:,} more" * (more > 0)
 
 
-def _hardware(assessment: Assessment) -> str:
-    cpus = {run.provenance.get("cpu", "") for run in assessment.results.current}
-    return _listing(
-        [*map(brief, sorted(cpus)), *(device_of(pool).name for pool in assessment.pools)]
-    )
+def _hardware(*assessments: Assessment) -> str:
+    cpus = {run.provenance.get("cpu", "") for each in assessments for run in each.results.current}
+    devices = (device_of(pool).name for each in assessments for pool in each.pools)
+    return _listing([*map(brief, sorted(cpus)), *devices])
 
 
 def _period(assessment: Assessment) -> str:
@@ -73,29 +72,33 @@ def _outcome(assessment: Assessment) -> tuple[str, str]:
     return "Not passed", "bad"
 
 
-def _ran(name: str, assessment: Assessment, catalogue: Catalogue) -> Answer:
-    runs = assessment.results.current
+def _ran(catalogue: Catalogue) -> Answer:
+    assessments = catalogue.campaigns.values()
+    runs = [run for each in assessments for run in each.results.current]
     apps = {run.case.app for run in runs if not run.case.is_ceiling}
     hosts = {host for run in runs for host in run.hosts}
-    where = [_hardware(assessment), count(len(hosts), "node") * bool(hosts)]
+    where = [_hardware(*assessments), count(len(hosts), "node") * bool(hosts)]
     return Answer(
         "What ran where",
         f"{count(len(runs), 'run')} of {count(len(apps), 'app')}",
-        catalogue.within(name, "; ".join(filter(None, where))),
-        "#provenance",
+        "; ".join(filter(None, where)),
+        "#campaigns" if catalogue.has_several else "#provenance",
     )
 
 
-def _passed(name: str, assessment: Assessment, catalogue: Catalogue) -> Answer:
+def _passed(catalogue: Catalogue) -> Answer:
+    *earlier, (name, assessment) = catalogue.campaigns.items()
     outcome, tone = _outcome(assessment)
-    has_failures = assessment.results.tally.keys() - {Status.OK, Status.PENDING}
     places = {
-        "#failures": has_failures,
+        "#failures": assessment.results.tally.keys() - {Status.OK, Status.PENDING},
         "#thresholds": assessment.trials,
         "#nodes": assessment.hosts,
     }
     link = next((place for place, exists in places.items() if exists), "")
-    return Answer("Did it pass", outcome, catalogue.within(name, assessment.verdict), link, tone)
+    detail = catalogue.within(name, assessment.verdict)
+    if others := _listing(name for name, each in earlier if not each.passed):
+        detail += f" Not passed: {others}."
+    return Answer("Did it pass", outcome, detail, link, tone)
 
 
 def _limit(assessment: Assessment) -> Iterator[Answer]:
@@ -117,39 +120,35 @@ def _limit(assessment: Assessment) -> Iterator[Answer]:
             return
 
 
-def _changed(comparison: Comparison, baseline: str) -> Answer:
+def _changed(comparison: Comparison) -> Answer:
     tally, judged = comparison.tally, comparison.judged
     counts = {"broken": len(comparison.broken)} | {v.value: n for v, n in tally.items()}
-    parts = [f"{number:,} {word}" for word, number in counts.items() if number]
-    decided = len(parts) - sum(v in tally for v in (Verdict.INCONCLUSIVE, Verdict.SAME)) or 1
-    detail = f"against {baseline}" + "".join(f"; {part}" for part in parts[decided:]) + "."
-    for verdict, change in zip(
-        (Verdict.SLOWER, Verdict.FASTER), judged[:1] + judged[-1:], strict=False
-    ):
-        if change.ratio.verdict is verdict:
-            case = words(change.axes, ["app", "precision"])
-            detail += f" Most: {case}, {percent_change(change.ratio.value)}."
+    parts = {word: f"{n:,}\N{NO-BREAK SPACE}{word}" for word, n in counts.items() if n}
+    moved = [parts.pop(word) for word in ("broken", "slower", "faster") if word in parts]
+    sentences = [", ".join(parts.values())] if moved else []
+    for verdict, word, order in ((Verdict.SLOWER, "Worst", 1), (Verdict.FASTER, "Best", -1)):
+        if change := next((c for c in judged[::order] if c.ratio.verdict is verdict), None):
+            case = words(change.axes, ["app", "precision", "screened"])
+            sentences.insert(0, f"{word}: {case}, {percent_change(change.ratio.value)}")
             break
+    if facts := _listing(each.fact for each in comparison.differences):
+        sentences.append(f"What differs: {facts}")
     tone = "bad" if comparison.regressed else "good" if Verdict.FASTER in tally else ""
-    headline = ", ".join(parts[:decided]) or "No case matches"
+    headline = ", ".join(moved or parts.values()) or "No case matches"
+    detail = " ".join(f"{sentence}." for sentence in sentences if sentence)
     return Answer("What changed", headline, detail, "#changes", tone)
 
 
 def answers(catalogue: Catalogue, comparisons: Sequence[Comparison]) -> list[Answer]:
-    """Of the last campaign; `campaigns_section` has them all."""
-    name, assessment = list(catalogue.campaigns.items())[-1]
-    return [
-        _ran(name, assessment, catalogue),
-        _passed(name, assessment, catalogue),
-        *_limit(assessment),
-        *(_changed(each, next(iter(catalogue.campaigns))) for each in comparisons[-1:]),
-    ]
+    """Verdicts are on the last campaign; `campaigns_section` has them all."""
+    *_, last = catalogue.campaigns.values()
+    return [_ran(catalogue), _passed(catalogue), *_limit(last), *map(_changed, comparisons[-1:])]
 
 
 def campaigns_section(catalogue: Catalogue, comparisons: Sequence[Comparison]) -> Section:
     changes = [Cell("baseline", tone="quiet")]
     for comparison in comparisons:
-        answer = _changed(comparison, "")
+        answer = _changed(comparison)
         changes.append(Cell(answer.headline, tone=answer.tone))
     rows = [
         [

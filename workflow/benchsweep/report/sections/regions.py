@@ -15,7 +15,7 @@ from benchsweep.report.drawing.palette import OTHER_REGIONS, REGIONS
 from benchsweep.report.drawing.rows import Row, stacks
 from benchsweep.report.drawing.scales import Axis, spans
 
-_MOST_CASES, _MOST_TABULATED, _MOST_REGIONS = 24, 12, 12
+_MOST_CASES, _MOST_TABULATED, _MOST_REGIONS = 16, 12, 12
 _MOST_NAMED = 7
 _REST = "all others"
 
@@ -90,6 +90,7 @@ def figures(catalogue: Catalogue, app: AppCases) -> Iterator[Figure]:
                     Style(),
                     parts=[(region, size / divisor) for region, size in parts],
                     link=catalogue.case_link(pool),
+                    heading=catalogue.heading(pool),
                 )
             )
         has_rest = any(row.parts[-1][0] == _REST for row in rows)

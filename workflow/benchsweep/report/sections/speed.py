@@ -17,17 +17,21 @@ from benchsweep.report.drawing.scales import Axis, spans
 from benchsweep.report.drawing.shapes import MARKERS
 from benchsweep.report.drawing.xy import Curve, Plot
 
-_MOST_HEADLINES, _MOST_RANKED, _MOST_ERRORS = 6, 150, 20
+_MOST_HEADLINES, _MOST_RANKED, _MOST_ERRORS = 6, 150, 16
 
 
-def _bars(catalogue: Catalogue, app: AppCases, rule: MetricRule, pools: list[Pool]) -> Figure:
+def _bars(
+    catalogue: Catalogue, app: AppCases, rule: MetricRule, pools: list[Pool]
+) -> Iterator[Figure]:
     bars = [marks.bar(catalogue, pool, app.labels[pool], rule) for pool in pools]
     values = [bar.value for bar in bars]
     axis = Axis(app.heading(rule), log=spans(values, 100) and min(values) > 0)
     caption = "Medians with 95% intervals; each dot is a repeat, and opens its log."
     if not any(bar.repeats for bar in bars):
         caption = "One run each, so there are no intervals."
-    return Figure(title(rule), marks.direction(rule) + caption, rows.bars(bars, axis))
+    for i, half in enumerate(rows.halves(bars, axis)):
+        name = title(rule) + ", continued" * i
+        yield Figure(name, "" if i else marks.direction(rule) + caption, rows.bars(*half))
 
 
 def _ranked(catalogue: Catalogue, app: AppCases, rule: MetricRule, pools: list[Pool]) -> Figure:
@@ -130,7 +134,7 @@ def figures(catalogue: Catalogue, app: AppCases) -> Iterator[Figure]:
         if len(pools) > marks.MOST_ROWS:
             yield _ranked(catalogue, app, rule, pools)
         elif len(pools) > 1 or (pools and len(pools[0].runs) > 1):
-            yield _bars(catalogue, app, rule, pools)
+            yield from _bars(catalogue, app, rule, pools)
     if app.headlines and app.checks:
         yield from _trade(catalogue, app, app.headlines[0])
     for error in app.checks[:2]:

@@ -1,5 +1,6 @@
 """Each case over three or more campaigns, relative to the first."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -16,20 +17,25 @@ from benchsweep.report.drawing.shapes import fitted
 from benchsweep.report.drawing.xy import REFERENCE, Curve, Plot, Point
 from benchsweep.report.sections.changes import change_cell, percent_change
 
-_MOST_ROWS, _MOST_PLOTS = 200, 24
+_MOST_ROWS, _MOST_PLOTS, _MOST_LINES = 200, 24, 12
+_DODGE = 0.035  # between the lines at one campaign, so that their intervals stay apart
 _LABELS_WIDTH = 380
 
 _Line = dict[int, Change]  # by the campaign's place, counted from 0
 
 
-def _curve_points(catalogue: Catalogue, base: Pool, line: _Line) -> Iterator[Point]:
+def _movement(line: _Line) -> float:
+    return max(abs(math.log(change.ratio.value)) for change in line.values())
+
+
+def _curve_points(catalogue: Catalogue, base: Pool, line: _Line, shift: float) -> Iterator[Point]:
     yield Point(0, 1, hint="the baseline", link=catalogue.case_link(base))
     for place, change in line.items():
         ratio = change.ratio
         hint = f"{catalogue.label(change.new)}\n{percent_change(ratio.value)}, {ratio.verdict}"
         hint += f"\n{interval_text(ratio)}"
         yield Point(
-            place, ratio.value, ratio.low, ratio.high, hint, catalogue.case_link(change.new)
+            place + shift, ratio.value, ratio.low, ratio.high, hint, catalogue.case_link(change.new)
         )
 
 
@@ -40,11 +46,18 @@ def _figures(
     room = max(70, _LABELS_WIDTH / len(names))
     ticks = {float(place): fitted(name, room) for place, name in enumerate(names)}
     x = Axis("Campaign", from_zero=False, ticks=ticks, include=(-0.15, len(names) - 0.85))
-    for bases, note in marks.panels(list(lines), lambda base: len(lines[base])):
+    moved = sorted(lines, key=lambda base: -_movement(lines[base]))[:_MOST_LINES]
+    chosen = f" Of the {len(moved)} cases in {len(lines):,} that moved most." * (
+        len(moved) < len(lines)
+    )
+    for bases, _ in marks.panels(moved if chosen else list(lines), lambda base: 1):
         labels, shared = tell_apart(bases, {})
+        shifts = [_DODGE * (i - (len(bases) - 1) / 2) for i in range(len(bases))]
         curves = [
-            Curve(label, list(_curve_points(catalogue, base, lines[base])), style)
-            for base, label, style in zip(bases, labels, marks.line_styles(bases), strict=True)
+            Curve(label, list(_curve_points(catalogue, base, lines[base], shift)), style)
+            for base, label, style, shift in zip(
+                bases, labels, marks.line_styles(bases), shifts, strict=True
+            )
         ]
         is_log = spans((point.y for curve in curves for point in curve.points), 4)
         reach = (max(0.1, 1 - 3 * tolerance), 1 + 3 * tolerance)
@@ -52,7 +65,7 @@ def _figures(
         plot = Plot(curves, x, y)
         plot.band(1 - tolerance, 1 + tolerance)
         plot.level(1, REFERENCE)
-        caption = f"{shared}. Higher is better; the band is the tolerance.{note}".lstrip(". ")
+        caption = f"{shared}. Higher is better; the band is the tolerance.{chosen}".lstrip(". ")
         yield Figure(f"{bases[0].case.app}: {title(rule)}", caption, plot.draw())
 
 
@@ -64,11 +77,12 @@ def trend_section(catalogue: Catalogue, comparisons: Sequence[Comparison]) -> Se
             groups[change.base.case.app, rule].setdefault(change.base, {})[place] = change
     figures: list[Figure] = []
     rows = []
-    for (app, rule), lines in groups.items():
+    for (_, rule), lines in groups.items():
         if len(figures) < _MOST_PLOTS:
             figures += _figures(catalogue, rule, lines, comparisons[0].tolerance)
-        for (base, line), label in zip(lines.items(), tell_apart(list(lines), {})[0], strict=True):
-            case = marks.case_cell(base, f"{app} {label}".strip(), catalogue.case_link(base))
+        for base, line in lines.items():
+            label = catalogue.label(base, with_campaign=False)
+            case = marks.case_cell(base, label, catalogue.case_link(base))
             later = (line.get(place) for place in range(1, len(comparisons) + 1))
             first = next(iter(line.values()))
             rows.append(

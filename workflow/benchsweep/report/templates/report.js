@@ -56,6 +56,10 @@ function filter(table, query) {
     const text = [...row.cells].map(textOf).join(" ").toLowerCase();
     row.hidden = !words.every((word) => text.includes(word));
   }
+  const rows = [...table.tBodies[0].rows];
+  const count = table.closest(".table").querySelector("header small");
+  const shown = query ? `${rows.filter((row) => !row.hidden).length} of ` : "";
+  if (count) count.textContent = `${shown}${rows.length} rows`;
 }
 
 function asSvg(plot) {
