@@ -101,6 +101,18 @@ def test_a_running_campaign_can_be_watched_and_cancelled_but_not_run_twice(works
     assert not is_alive(workspace.lines("pids")[0])
 
 
+def test_of_two_processes_that_start_together_one_is_refused_and_each_run_is_made_once(workspace):
+    workspace.app("toy", f"{note('started')}; {hold_until('go')}; echo Rate: 1")
+    workspace.campaign("toy", repeats=3)
+    both = [workspace.start("run"), workspace.start(program="snakemake")]
+    (refused,) = wait_for(lambda: [each for each in both if each.poll() is not None])
+    assert "is being run by" in workspace.finish(refused, status=2)
+    workspace.write("go", "")
+    workspace.finish(next(each for each in both if each is not refused))
+    assert workspace.statuses() == ["ok"] * 3
+    assert len(workspace.lines("started")) == 3
+
+
 def test_another_campaign_waits_while_a_timed_run_has_the_machine(workspace, midway):
     workspace.app("other", f"{note('started', 'other')}; echo Rate: 1")
     workspace.write("other.yaml", {"repeats": 1, "benchmarks": [{"app": "other"}]})

@@ -11,7 +11,7 @@ from pathlib import Path
 from support import note
 
 KILLS = 20
-REPEATS = 30
+REPEATS = 50
 
 
 def family(pid):
@@ -62,8 +62,11 @@ def wait_until_more(process, count, more):
         time.sleep(0.001)
 
 
-def test_sigkill_at_20_seeded_moments_loses_changes_and_repeats_no_finished_run(workspace):
+def test_sigkill_at_20_seeded_moments_loses_changes_and_repeats_no_finished_run(
+    workspace, tmp_path
+):
     rng = random.Random(7)
+    workspace.env["TMPDIR"] = str(tmp_path)  # for what the killed leave behind
     say_where = note("started", '"${PWD##*/runs/}"')
     workspace.app("plain", f"{say_where}; echo Rate: 1; sleep 0.03; echo Rate: 5")
     workspace.app("built", f"{say_where}; sleep 0.03; cat rate", build="echo Rate: 7 > rate")
@@ -90,7 +93,8 @@ def test_sigkill_at_20_seeded_moments_loses_changes_and_repeats_no_finished_run(
         wait_until_more(process, count, rng.randint(min(1, most), most))
         time.sleep(rng.uniform(0, delay_s))
         rng.choice([kill_main, kill_group, kill_all])(process.pid)
-        workspace.finish(process, -signal.SIGKILL)
+        escaped = name == "reporting" and process.wait() == 0  # A report is soon written.
+        workspace.finish(process, 0 if escaped else -signal.SIGKILL)
         now = finished(workspace)
         assert kept.items() <= now.items(), name
         kept = now

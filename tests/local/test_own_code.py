@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from support import REPOSITORY, code_blocks, need
+from support import RATE, REPOSITORY, code_blocks, need
 
 MANUAL = REPOSITORY / "docs/own-code.md"
 BUSY = "#!/bin/sh\ni=0; while [ $i -lt 20000 ]; do i=$((i+1)); done; echo Rate: $1\n"
@@ -14,7 +14,7 @@ BUSY = "#!/bin/sh\ni=0; while [ $i -lt 20000 ]; do i=$((i+1)); done; echo Rate: 
 # It takes MAQAO's options, starts the ranks as that does, and leaves a report.
 MAQAO = """\
     #!/bin/bash
-    printf '%s\\n' "$@" > "$BENCHSWEEP_WORKSPACE/maqao-$BENCHSWEEP_RANK-$$.args"
+    printf '%s\\n' "$@" > "$BENCHSWEEP_WORKSPACE/$$.args"
     for word; do
         shift
         case $word in
@@ -32,6 +32,12 @@ GLOBAL_METRICS = """\
     application_time;"Total time; in seconds";12.50;;;
     loops_time;Time in loops;80.0;;;
     speedup_if_fully_vectorised;Speed-up;2.40;;;
+    innerloops_time;;70.0;;;
+    user_time;;99.0;;;
+    flow_complexity;;1;;;
+    nb_loops_80_if_fully_vect;;1;;;
+    nb_loops_80_if_clean;;1;;;
+    number_processes;;9;;;
 """
 
 
@@ -109,6 +115,7 @@ def test_perf_and_a_prefix_wrap_each_rank_and_stay_out_of_the_statistics(busy):
 
 
 def test_maqao_gets_the_launcher_and_the_binary_and_its_report_is_read(busy):
+    busy.app("toy", "./busy 5", parallel="mpi", metrics={"total_time": RATE["rate"]})
     busy.campaign({"app": "toy", "ranks_per_node": [1, 2], "profiler": "maqao"})
     tools = busy.root / "tools"
     busy.env["PATH"] = f"{tools}:{busy.env['PATH']}"
@@ -124,5 +131,7 @@ def test_maqao_gets_the_launcher_and_the_binary_and_its_report_is_read(busy):
     assert "--number-processes=2" in spread
     assert spread[-3:] == alone[-3:]
     assert [busy.log(row).count("Rate: 5") for row in busy.table("runs")] == [1, 2]
-    assert [row["value"] for row in busy.table("metrics")].count("12.5") == 2
+    times = [(r["scope"], r["value"]) for r in busy.table("metrics") if r["metric"] == "total_time"]
+    assert times == [("", "5.0"), ("maqao", "12.5")] * 2
+    assert "unvectorised" in {row["code"] for row in busy.table("findings")}
     assert busy.table("summary") == []

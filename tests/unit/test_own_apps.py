@@ -146,7 +146,7 @@ def test_a_mistyped_placeholder_in_a_template_is_refused_with_its_line(workspace
 @pytest.mark.parametrize(
     ("command", "expected"),
     [
-        ("./a -n 'x; y' < in | tee out", "$BENCHSWEEP_PROFILER ./a -n 'x; y' < in | tee out"),
+        ("./a -n 'x; y' < in", "$BENCHSWEEP_PROFILER ./a -n 'x; y' < in"),
         ("A=1 B='2 3' ./a $(seq 2)\n", "A=1 B='2 3' $BENCHSWEEP_PROFILER ./a $(seq 2)"),
         ("./a > log 2>&1", "$BENCHSWEEP_PROFILER ./a > log 2>&1"),
         ("cd x\n${BENCHSWEEP_PROFILER} ./a", "cd x\n${BENCHSWEEP_PROFILER} ./a"),
@@ -154,6 +154,7 @@ def test_a_mistyped_placeholder_in_a_template_is_refused_with_its_line(workspace
         ("cd x\n./a", None),
         ("A=$(echo 1 2) ./a", None),
         ("time ./a", None),
+        ("echo y | ./a", None),
     ],
 )
 def test_a_profiler_goes_before_the_program_only_where_that_is_certain(command, expected):

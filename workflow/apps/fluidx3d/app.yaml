@@ -12,5 +12,9 @@ parallel: openmp
 params:
   program: {default: FluidX3D, help: the executables' name up to the precision}
   first_device: {default: 0, min: 0, help: the OpenCL device id of the first GPU}
+# Its own bandwidth figure follows the velocity set that was compiled in.
+work: {metric: bandwidth, per: 1e9, bytes: 1}
+metrics:
+  bandwidth: {title: Bandwidth, unit: GB/s, better: higher, origin: modelled}
 parser: fluidx3d
 headline: mlups_peak

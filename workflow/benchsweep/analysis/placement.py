@@ -59,9 +59,12 @@ def misplacement(parsed: Parsed, shape: Shape, *, pinned: bool) -> str | None:
 
 def wrong_devices(parsed: Parsed, case: Case) -> str | None:
     """Whether the run had the GPUs that it was asked to use."""
-    shape, devices = case.shape, parsed.labels.get("devices", "")
+    shape = case.shape
+    devices, domains = (parsed.labels.get(name, "") for name in ("devices", "domains"))
     if devices.isdecimal() and int(devices) < shape.gpus:
         return f"the app ran on {count(int(devices), 'distinct device')}, not {shape.gpus}"
+    if devices and domains.isdecimal() and int(domains) > shape.gpus > 0:
+        return f"the app put {domains} domains on {count(shape.gpus, 'GPU')}"
     was_asked = shape.gpus_per_node < shape.ranks_per_node or case.may_share_gpus
     if parsed.labels.get("gpus_shared") == "yes" and not was_asked:
         return (

@@ -1,5 +1,6 @@
 """The status of an attempt and its cause, from its record and its log."""
 
+import re
 import signal
 from enum import StrEnum
 from pathlib import Path
@@ -72,6 +73,14 @@ def judge_ending(record: Record, log: Path) -> Judgement:
     return status, f"{cause} {record.detail}".strip()
 
 
+def _wrong_precision(parsed: Parsed, case: Case) -> str | None:
+    """A supplied binary may not be what its name says. Only names such as fp32 can be compared."""
+    ran, asked = parsed.labels.get("precision", ""), case.precision
+    if ran != asked and all(re.fullmatch(r"fp\d+[a-z]?", each) for each in (ran, asked)):
+        return f"wrong precision: the app ran in {ran}, not {asked}"
+    return None
+
+
 def judge_run(record: Record, log: Path, parsed: Parsed, case: Case, *, pinned: bool) -> Judgement:
     for check in parsed.checks:
         if not check.passed:
@@ -88,6 +97,8 @@ def judge_run(record: Record, log: Path, parsed: Parsed, case: Case, *, pinned: 
         return Status.FAILED, f"aborted: {likely_cause(log)}"
     if problem := misplacement(parsed, case.shape, pinned=pinned) or wrong_devices(parsed, case):
         return Status.INVALID, f"wrong placement: {problem}"
+    if problem := _wrong_precision(parsed, case):
+        return Status.INVALID, problem
     if parsed.gaps:
         return Status.INCOMPLETE, parsed.gaps[0] if last_lines(log, 1) else "it printed nothing"
     if not parsed.values:

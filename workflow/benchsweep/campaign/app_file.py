@@ -19,6 +19,7 @@ from benchsweep.campaign.values import (
     Text,
     key_error,
     one_of,
+    parse_count,
     parse_text,
     parsed_by,
 )
@@ -87,7 +88,7 @@ class Metric(Model):
     unit: Text = ""
     better: Annotated[str, one_of("higher", "lower")] | None = None
     take: Annotated[str, one_of("last", "first", "min", "max", "mean", "sum", "each")] = "last"
-    origin: Annotated[str, one_of("measured", "modelled")] = "measured"
+    origin: Annotated[str, one_of("measured", "modelled", "peak")] = "measured"
     title: Text = ""
     scope: Text = ""
     file: Place | None = None
@@ -128,7 +129,7 @@ class SizeRule(Model):
     """The problem has `param` to the power `dimensions` elements, of so many bytes each."""
 
     param: Text = "size"
-    dimensions: Annotated[Count, Field(le=9)] = 1
+    dimensions: Annotated[int, Field(le=9), parsed_by(parse_count)] = 1
     bytes: ByPrecision = {}
     multiple_of: Count = 1
     times: Text | None = None  # a parameter that multiplies the elements

@@ -23,7 +23,7 @@ _ALIASES = {
 NAMES = ("none", *_PREFIXES)
 
 _ASSIGNMENTS = re.compile(r"""(?:\w+=(?:"[^"]*"|'[^']*'|[^\s"'(`])*[ \t]+)*""")
-_SEPARATORS = {";", "&&", "||", "&"}
+_SEPARATORS = {";", "&&", "||", "&", "|", "|&"}
 _SHELL_WORDS = {"time", "exec", "eval", "source", ".", "(", "((", "{", "!", "[[", "command"}
 
 

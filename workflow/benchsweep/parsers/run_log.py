@@ -5,9 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from benchsweep.campaign import profilers
 from benchsweep.campaign.cases import Reading
 from benchsweep.parsers.formats import FORMATS, LastRun
 from benchsweep.parsers.json_lines import JsonLines
+from benchsweep.parsers.maqao import read_experiment
 from benchsweep.parsers.parsed import Parsed, Parser, read_blocks, read_tail
 from benchsweep.parsers.patterns import Patterns, Verdicts, strip_decoration
 
@@ -68,6 +70,20 @@ def _merge(parsed: Parsed, more: Parsed) -> None:
             setattr(parsed, name, value)
 
 
+def _add_profile(parsed: Parsed, profile: Parsed) -> None:
+    """What the app says of itself stands. MAQAO may count processes that are no ranks."""
+    taken = {(each.metric, each.scope) for each in parsed.values}
+    profile.values = [
+        replace(each, scope=f"{profilers.MAQAO} {each.scope}".strip())
+        if (each.metric, each.scope) in taken
+        else each
+        for each in profile.values
+    ]
+    profile.labels.pop("ranks", None)
+    profile.labels |= parsed.labels
+    _merge(parsed, profile)
+
+
 def read_log(
     path: Path, reading: Reading, *, exited: bool, files: Path | None = None, profiler: str = ""
 ) -> Parsed:
@@ -89,6 +105,8 @@ def read_log(
     parsed.gaps += [f"it wrote no file {pattern}" for pattern, paths in found.items() if not paths]
     for parser in others:
         _merge(parsed, parser.finish())
+    if files and profiler == profilers.MAQAO:
+        _add_profile(parsed, read_experiment(files / profilers.FOLDER))
     return parsed
 
 
