@@ -8,7 +8,7 @@ from benchsweep.analysis.results import load_results
 from benchsweep.campaign.cases import MetricRule, Reading
 from benchsweep.campaign.profilers import marked
 from benchsweep.common.errors import InputError
-from benchsweep.parsers.run_log import read_log
+from benchsweep.parsers.run_log import last_lines, likely_cause, read_log
 from benchsweep.store.records import Outcome, Record
 from synthetic import store_runs
 
@@ -77,6 +77,11 @@ def test_only_plain_files_of_the_run_itself_are_outputs(tmp_path):
     os.mkfifo(files / "pipe.out")
     parsed = read(tmp_path, "", MetricRule("n", pattern=r"n (\d)"), outputs=("*.out",))
     assert (parsed.values, parsed.gaps[0]) == ([], "it wrote no file *.out")
+
+
+def test_the_end_of_a_long_log_does_not_start_with_a_piece_of_a_line(tmp_path):
+    (tmp_path / "log").write_text('{"benchsweep": "launch", "host": "n1", "cpus": "0"}\n' * 512)
+    assert (last_lines(tmp_path / "log", 5), likely_cause(tmp_path / "log")) == ([], "")
 
 
 def judged(workspace, log, exit_code=0):

@@ -110,9 +110,17 @@ def read_log(
     return parsed
 
 
+def _whole_tail(path: Path) -> str:
+    """Without the piece of a line that it may start with, unless that is all there is."""
+    text = read_tail(path)
+    was_cut = bool(text) and path.stat().st_size > len(text.encode())
+    rest = text.partition("\n")[2]
+    return rest if was_cut and rest.strip() else text
+
+
 def last_lines(path: Path, most: int) -> list[str]:
     """The end of what the app itself printed."""
-    text = re.sub(r'\{"benchsweep": "launch".*\n?', "", read_tail(path))
+    text = re.sub(r'\{"benchsweep": "launch".*\n?', "", _whole_tail(path))
     return [line[:_LONGEST_LINE] for line in text.splitlines() if line.strip()][-most:]
 
 
@@ -123,7 +131,7 @@ def was_aborted(path: Path) -> bool:
 
 def likely_cause(path: Path) -> str:
     """The line near the end of a failed log that best says why."""
-    lines = [line.strip() for line in strip_decoration(read_tail(path)).splitlines()]
+    lines = [line.strip() for line in strip_decoration(_whole_tail(path)).splitlines()]
     lines = [line for line in lines if line]
     if any("SLURM's PMI" in line for line in lines):
         return "Open MPI cannot start under this srun; use the launcher srun --mpi=pmix, or mpirun"
