@@ -164,3 +164,19 @@ def test_fluidx3d_is_given_as_a_share_of_the_data_sheet(supplied):
     supplied.benchsweep("report", "--tables-only")
     (row,) = supplied.table("limits")
     assert float(row["share_of_datasheet"]) == pytest.approx(1530 / 2000)
+
+
+@pytest.mark.parametrize(
+    ("provides", "gpus", "message"),
+    [
+        ({}, 1, "add 'provides: {fluidx3d: PREFIX}' to its toolchain 't'"),
+        ({"fluidx3d": "x"}, 8, "gpus: fluidx3d runs on one node, and .* has 4 GPUs"),
+    ],
+)
+def test_a_fluidx3d_that_cannot_run_is_refused_with_the_reason(workspace, provides, gpus, message):
+    partitions = {"p": {"cores_per_node": 8, "gpus_per_node": 4}}
+    toolchains = {"t": {"provides": provides}}
+    workspace.site(scheduler="slurm", partitions=partitions, toolchains=toolchains)
+    workspace.campaign({"app": "fluidx3d", "gpus": gpus})
+    with pytest.raises(InputError, match=message):
+        workspace.plan()

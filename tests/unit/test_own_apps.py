@@ -5,9 +5,11 @@ import os
 import pytest
 
 from benchsweep.analysis.results import load_results
+from benchsweep.campaign.app_file import PARSERS
 from benchsweep.campaign.cases import MetricRule, Reading
 from benchsweep.campaign.profilers import marked
 from benchsweep.common.errors import InputError
+from benchsweep.parsers.formats import FORMATS
 from benchsweep.parsers.run_log import last_lines, likely_cause, read_log
 from benchsweep.store.records import Outcome, Record
 from synthetic import store_runs
@@ -82,6 +84,10 @@ def test_only_plain_files_of_the_run_itself_are_outputs(tmp_path):
 def test_the_end_of_a_long_log_does_not_start_with_a_piece_of_a_line(tmp_path):
     (tmp_path / "log").write_text('{"benchsweep": "launch", "host": "n1", "cpus": "0"}\n' * 512)
     assert (last_lines(tmp_path / "log", 5), likely_cause(tmp_path / "log")) == ([], "")
+
+
+def test_an_app_may_name_every_log_format_and_no_other():
+    assert set(PARSERS) == {"benchsweep", *FORMATS}
 
 
 def judged(workspace, log, exit_code=0):

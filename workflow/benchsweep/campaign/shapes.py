@@ -95,6 +95,11 @@ def check_shape(shape: Shape, benchmark: Benchmark, parallel: str, node: Node) -
         )
     if node.gpus is not None and shape.gpus_per_node > node.gpus:
         raise BenchmarkError(f"{where} has only {count(node.gpus, 'GPU')}", gpus_key)
+    if parallel in ("openmp", "serial") and benchmark.gpus and shape.nodes > 1:
+        raise BenchmarkError(
+            f"{benchmark.app} runs on one node, and {where} has {count(node.gpus or 0, 'GPU')}",
+            "gpus",
+        )
     if parallel in ("openmp", "serial") and shape.ranks > 1:
         raise BenchmarkError(
             f"{benchmark.app} has no MPI in this build, so it cannot run on {shape.ranks} ranks",

@@ -46,8 +46,9 @@ class Variant:
             return None, prefix
         if CONDA_FILE not in self.app.sources:
             raise BenchmarkError(
-                f"there is no envs/{package.name}.yaml, and toolchain '{self.tools.name}' does "
-                f"not say 'provides: {{{package.name}: PREFIX}}'",
+                f"the site must say where {package.name} is installed, as there is no "
+                f"envs/{package.name}.yaml; add 'provides: {{{package.name}: PREFIX}}' to its "
+                f"toolchain '{self.tools.name}'",
                 "app",
             )
         return CONDA_FILE, None
