@@ -1,0 +1,132 @@
+import shutil
+
+import pytest
+import yaml
+
+import benchsweep
+from benchsweep.analysis.assessment import assess
+from benchsweep.analysis.drafting import draft_reference
+from benchsweep.analysis.results import load_results
+from benchsweep.common.errors import InputError
+from synthetic import store_runs
+
+CLUSTER = {"scheduler": "slurm", "partitions": {"cpu": {"cores_per_node": 8}}}
+
+
+def set_reference(workspace, *thresholds):
+    workspace.site(**CLUSTER, reference="reference.yaml")
+    entries = [{"app": "toy", **each} for each in thresholds]
+    workspace.write("reference.yaml", {"thresholds": entries})
+
+
+def assessed(workspace, rate):
+    return assess(load_results(store_runs(workspace, lambda *run: f"Rate: {rate(*run)}\n")))
+
+
+@pytest.mark.parametrize(
+    ("better", "median", "is_met"),
+    [
+        *[("higher", 95, True), ("higher", 94.9, False), ("higher", 200, True)],
+        *[("lower", 105, True), ("lower", 105.1, False), ("lower", 50, True)],
+        *[(None, 104, True), (None, 94, False), (None, 106, False)],
+    ],
+)
+def test_the_median_is_judged_in_the_metrics_direction(workspace, better, median, is_met):
+    workspace.app("toy", "toy", metrics={"rate": {"pattern": r"Rate: (\S+)", "better": better}})
+    set_reference(workspace, {"value": 100})
+    workspace.campaign("toy", repeats=3)
+    assessment = assessed(workspace, lambda _, repeat: [1, median, 1000][repeat - 1])
+    assert assessment.passed == is_met
+    assert ("missed-threshold" in {each.code for each in assessment.findings}) != is_met
+
+
+def test_every_screened_node_is_judged(workspace):
+    workspace.app("toy", "toy")
+    set_reference(workspace, {"value": 100, "tolerance": "2%"})
+    workspace.campaign({"app": "toy", "each_node": True, "nodelist": "n[1-4]"})
+    assessment = assessed(workspace, lambda case, _: 97 if case.screened[0] in "n1 n3" else 99)
+    assert assessment.failed_hosts == ["n1", "n3"]
+    assert "2 of 4 thresholds missed" in assessment.verdict
+
+
+def test_where_chooses_cases_and_those_left_out_are_named(workspace):
+    workspace.app("toy", "toy")
+    set_reference(workspace, {"where": {"nodes": [1, 2], "layout": "1x8"}, "value": 100})
+    workspace.campaign({"app": "toy", "nodes": [1, 2, 4]})
+    assessment = assessed(workspace, lambda case, _: 1 if case.shape.nodes == 4 else 100)
+    assert assessment.verdict == "All 3 runs are ok; 2 thresholds met."
+    assert [finding.code for finding in assessment.findings] == ["no-threshold"]
+
+
+@pytest.mark.parametrize(
+    ("ceilings", "least", "verdict"),
+    [(True, "79%", "met"), (True, "81%", "missed"), (False, "1%", "unmeasured")],
+)
+def test_a_share_of_the_ceiling_is_judged_and_an_unknown_one_fails(
+    workspace, ceilings, least, verdict
+):
+    workspace.app("toy", "toy", work={"metric": "rate", "per": 1e6, "bytes": 1})
+    set_reference(workspace, {"share_of_ceiling": least})
+    workspace.campaign("toy", ceilings=ceilings)
+    ceiling = json_lines(("update_bandwidth", "memory/node", 10, "GB/s"))
+    store = store_runs(workspace, lambda case, _: ceiling if case.is_ceiling else "Rate: 8000\n")
+    assessment = assess(load_results(store))
+    assert [trial.verdict for trial in assessment.trials] == [verdict]
+    assert assessment.passed == (verdict == "met")
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ({"app": "toys", "value": 1}, r"reference.yaml:\d+: thresholds\[0\].app.*mean 'toy'"),
+        ({"metric": "rat", "value": 1}, "did you mean 'rate'"),
+        ({"where": {"node": 1}, "value": 1}, "did you mean 'nodes'"),
+        ({"where": {"partition": "gpu"}, "value": 1}, "can match nothing"),
+        ({"value": 1, "tolerance": 0.05}, "with its sign"),
+        ({}, "give a value, or a share_of_ceiling"),
+        ({"value": 1, "share_of_ceiling": "80%"}, "cannot be combined"),
+        ({"share_of_ceiling": "80%"}, "declares no `work`"),
+    ],
+)
+def test_a_threshold_that_could_judge_nothing_is_refused(workspace, entry, message):
+    workspace.app("toy", "toy")
+    workspace.campaign("toy")
+    set_reference(workspace, entry)
+    with pytest.raises(InputError, match=message):
+        workspace.plan()
+
+
+def test_a_draft_leaves_out_a_slow_node_and_allows_for_scatter(workspace):
+    workspace.site(**CLUSTER)
+    workspace.app("toy", "toy")
+    workspace.campaign({"app": "toy", "each_node": True, "nodelist": "n[1-8]"})
+    rates = dict(zip(range(1, 9), [30, 97, 97, 97, 100, 103, 103, 103], strict=True))
+    assessment = assessed(workspace, lambda case, _: rates[int(case.screened[0][1])])
+    (entry,) = yaml.safe_load(draft_reference(assessment, 0.05))["thresholds"]
+    assert (entry["value"], entry["tolerance"]) == (100, "9%")  # three deviations of 3
+
+
+def test_a_drafted_reference_passes_its_campaign_and_fails_a_slower_one(workspace, tmp_path):
+    workspace.app("toy", 'echo Rate: $(cat "$BENCHSWEEP_WORKSPACE/rate") # {n}', params={"n": "no"})
+    workspace.campaign({"app": "toy", "layout": "1x1"})
+    workspace.write("rate", "100")
+    workspace.benchsweep("run")
+    workspace.benchsweep("reference", "-o", "config/reference.yaml")
+    workspace.site(reference="config/reference.yaml")
+    assert "1 threshold met" in workspace.benchsweep("run")
+    workspace.write("rate", "90")
+    output = workspace.benchsweep("run", "--campaign", "later", status=1)
+    assert "rate is 90 MB/s, and the reference asks for at least 95 MB/s" in output
+
+    copy = shutil.copytree(workspace.root / "results" / "later", tmp_path / "copy")
+    (workspace.root / "config" / "reference.yaml").unlink()
+    assert list(benchsweep.load(copy)["thresholds"]["verdict"]) == ["missed"]
+
+
+@pytest.mark.parametrize(("rates", "codes"), [([96, 100, 104], []), ([90, 100, 110], ["noisy"])])
+def test_a_wide_spread_is_a_finding(workspace, rates, codes):
+    workspace.app("toy", "toy")
+    workspace.campaign("toy", repeats=3)
+    assessment = assessed(workspace, lambda _, repeat: rates[repeat - 1])
+    assert [finding.code for finding in assessment.findings] == codes
+    assert assessment.passed
