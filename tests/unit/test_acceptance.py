@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -68,7 +69,8 @@ def test_a_share_of_the_ceiling_is_judged_and_an_unknown_one_fails(
     workspace.app("toy", "toy", work={"metric": "rate", "per": 1e6, "bytes": 1})
     set_reference(workspace, {"share_of_ceiling": least})
     workspace.campaign("toy", ceilings=ceilings)
-    ceiling = json_lines(("update_bandwidth", "memory/node", 10, "GB/s"))
+    gb_s = {"benchsweep": "metric", "metric": "read_bandwidth", "scope": "memory/node", "value": 10}
+    ceiling = f"{json.dumps(gb_s)}\n{json.dumps({'benchsweep': 'end'})}\n"
     store = store_runs(workspace, lambda case, _: ceiling if case.is_ceiling else "Rate: 8000\n")
     assessment = assess(load_results(store))
     assert [trial.verdict for trial in assessment.trials] == [verdict]

@@ -20,7 +20,7 @@ CLUSTER = {"scheduler": "slurm", "partitions": {"cpu": {"cores_per_node": 8}}}
 def store(workspace):
     """Stores a campaign in which `rate` gives each case's speed, with 0.1% of noise."""
     workspace.site(**CLUSTER)
-    workspace.app("toy", "toy {n}", params={"n": 1}, metrics=METRICS, headline="rate")
+    workspace.app("toy", "toy {k}", params={"k": 1}, metrics=METRICS, headline="rate")
 
     def make(name, rate=lambda case: 100, *, repeats=3, stored=None, **axes):
         def log(case, repeat):
@@ -48,15 +48,15 @@ def verdicts(rows, axis):
 
 
 def test_every_metric_gets_a_ratio_and_headlines_get_verdicts(store, compare):
-    sizes = {"n": [1, 2, 3, 4]}
+    sizes = {"k": [1, 2, 3, 4]}
     speeds = {1: 80, 2: 125, 3: 100, 4: 97.5}
-    new = store("new", lambda case: speeds[case.params["n"]], params=sizes)
+    new = store("new", lambda case: speeds[case.params["k"]], params=sizes)
     rows = compare(store("old", params=sizes), new, "--json", status=1)
-    assert verdicts(rows, "n") == {1: "slower", 2: "faster", 3: "same", 4: "inconclusive"}
-    rate, time = (row for row in rows if row["n"] == 1)
+    assert verdicts(rows, "k") == {1: "slower", 2: "faster", 3: "same", 4: "inconclusive"}
+    rate, time = (row for row in rows if row["k"] == 1)
     assert rate["ci_low"] < rate["ratio"] == pytest.approx(0.8)
     assert (time["ratio"], time["verdict"]) == (pytest.approx(0.8), None)
-    assert [row["n"] for row in rows if row["repeats_needed"]] == [4]
+    assert [row["k"] for row in rows if row["repeats_needed"]] == [4]
 
 
 def test_all_metrics_are_judged_where_an_app_names_no_headline(workspace, store, compare):
@@ -87,14 +87,16 @@ def test_unmatched_cases_are_listed(store, compare):
 
 def test_no_match_names_the_axis_to_ignore(workspace, store, compare):
     old, new = store("old", threads=4, ranks_per_node=1), store("new", layout="1x8")
-    assert "would match with --ignore threads" in workspace.benchsweep("compare", old, new, status=2)
+    assert "would match with --ignore threads" in workspace.benchsweep(
+        "compare", old, new, status=2
+    )
     assert "1x8 (base: 1x4)" in compare(old, new, "--ignore", "threads")
 
 
 def test_a_case_that_fits_several_of_the_base_is_not_guessed(store, compare):
-    old, new = store("old", params={"n": [1, 2]}), store("new", params={"n": [2, 3]})
-    assert "several cases of the base fit it" in compare(old, new, "--ignore", "n")
-    assert verdicts(compare(old, new, "--ignore", "n", "--json"), "n") == {2: "same"}
+    old, new = store("old", params={"k": [1, 2]}), store("new", params={"k": [2, 3]})
+    assert "several cases of the base fit it" in compare(old, new, "--ignore", "k")
+    assert verdicts(compare(old, new, "--ignore", "k", "--json"), "k") == {2: "same"}
 
 
 def test_machines_match_despite_their_names_and_show_what_differs(workspace, store, compare):
@@ -124,7 +126,9 @@ def test_a_case_that_has_stopped_working_is_a_regression(store, compare):
 
 def test_values_in_other_units_are_not_compared(workspace, store, compare):
     old = store("old")
-    workspace.app("toy", "toy {n}", params={"n": 1}, metrics={"rate": METRICS["rate"] | {"unit": "GB/s"}})
+    workspace.app(
+        "toy", "toy {k}", params={"k": 1}, metrics={"rate": METRICS["rate"] | {"unit": "GB/s"}}
+    )
     with pytest.raises(InputError, match="in one unit"):
         compare(old, store("new"))
 
@@ -141,9 +145,9 @@ def test_an_axis_is_compared_in_pairs_so_that_drift_cancels(workspace, compare):
 
 
 def test_junit_and_markdown_keep_a_hostile_label_as_text(store, compare, tmp_path):
-    sizes = {"n": ["<b>|*x*\x1b", 2, 3]}
+    sizes = {"k": ["<b>|*x*\x1b", 2, 3]}
     speeds = {2: 100, 3: 97.5}
-    new = store("new", lambda case: speeds.get(case.params["n"], 50), params=sizes)
+    new = store("new", lambda case: speeds.get(case.params["k"], 50), params=sizes)
     junit, markdown = tmp_path / "ci" / "junit.xml", tmp_path / "summary.md"
     old = store("old", params=sizes)
     assert "\x1b" not in compare(old, new, "--junit", junit, "--markdown", markdown, status=1)

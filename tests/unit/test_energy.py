@@ -91,7 +91,9 @@ def energy_row(workspace, log="", source="", rate_unit="MB/s", backend="cpu", **
 )
 def test_the_best_source_is_taken_and_named(workspace, given, expected):
     row = energy_row(workspace, **given, datasheet={"power": "0.6 kW", "gpu_power": "300 W"})
-    assert [row[key] for key in ("source", "extent", "joules", "watts", "work_per_joule")] == expected
+    assert [
+        row[key] for key in ("source", "extent", "joules", "watts", "work_per_joule")
+    ] == expected
     assert row["work_per_joule_unit"] == "MB/J"
 
 

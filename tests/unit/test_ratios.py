@@ -114,7 +114,7 @@ def simulate(name, **changes):
 
 def are_rare(false_alarms):
     """At most 5%, as far as so few trials can tell."""
-    return false_alarms * TRIALS <= stats.binom.ppf(0.9, TRIALS, 0.05)
+    return round(false_alarms * TRIALS) <= stats.binom.ppf(0.9, TRIALS, 0.05)
 
 
 @pytest.mark.parametrize(
@@ -141,7 +141,7 @@ def test_intervals_cover_no_more_than_they_say_with_skewed_and_unequal_noise():
 
 
 def test_the_luck_of_one_allocation_raises_false_alarms_only_if_it_is_ignored():
-    assert simulate("Luck 2%, ignored", cases=10).false_alarms > 0.5
+    assert simulate("Luck 2%, ignored", cases=20).false_alarms > 0.5
     for rates in (simulate("Luck 2%"), simulate("Luck 2%, stated", cases=10)):
         assert rates.coverage >= 0.935
         assert are_rare(rates.false_alarms)

@@ -6,8 +6,8 @@ from benchsweep.analysis import findings
 from benchsweep.analysis.acceptance import Trial, missed_thresholds, try_thresholds, untried_cases
 from benchsweep.analysis.energy import Cost, Energy, find_costs, find_energies
 from benchsweep.analysis.findings import Finding
+from benchsweep.analysis.findings.noise import noisy
 from benchsweep.analysis.limits import Ceilings, Share, find_ceilings, find_shares
-from benchsweep.analysis.noise import noisy
 from benchsweep.analysis.results import Results
 from benchsweep.analysis.scaling import Series, find_series
 from benchsweep.analysis.screening import Ranking, rank_nodes

@@ -8,6 +8,7 @@ from benchsweep.analysis.assessment import Assessment
 from benchsweep.analysis.axes import Axes
 from benchsweep.analysis.differences import Difference, find_differences
 from benchsweep.analysis.matching import Entry, Matching, Unmatched, entries_of, match
+from benchsweep.analysis.plausibility import doubts
 from benchsweep.analysis.ratios import Contrast, Observation, Ratio, Side, Verdict, find_ratios
 from benchsweep.analysis.summary import Pool
 from benchsweep.campaign.cases import MetricRule
@@ -86,7 +87,8 @@ def _observe(pool: Pool) -> _Observed:
     found: _Observed = {}
     for run in pool.runs:
         allocation = (run.spec.job_id or run.spec.batch) if run.spec else ""
-        for value in run.parsed.values:
+        doubted = doubts(run.parsed)
+        for value in (each for each in run.parsed.values if each not in doubted):
             own = found.setdefault((value.metric, value.scope, value.unit), [])
             own.append(Observation(value.value, allocation, run.repeat))
     return {key: own for key, own in found.items() if min(each.value for each in own) > 0}
@@ -95,11 +97,13 @@ def _observe(pool: Pool) -> _Observed:
 def _contrasts(
     base: Pool, new: Pool, noise: _Stated, *, may_pair: bool
 ) -> Iterator[tuple[tuple[MetricRule, str, str], Contrast]]:
-    """A metric compares only within one scope and unit, so a peak never meets a mean."""
+    """A metric compares only within one scope and unit, and a peak never with a mean."""
+    may_pair = may_pair and not new.runs[0].source  # Nothing says which logs shared a job.
     before = _observe(base)
     headlines = {(rule.name, rule.scope) for rule in new.headlines if rule.better}
     for (metric, scope, unit), after in _observe(new).items():
-        if earlier := before.get((metric, scope, unit)):
+        peaks = {pool.reading.rule(metric).origin == "peak" for pool in (base, new)}
+        if len(peaks) == 1 and (earlier := before.get((metric, scope, unit))):
             rule, is_judged = new.reading.rule(metric), (metric, scope) in headlines
             # Such as a size or an error, which no allocation changes.
             is_exact = not is_judged and all(
@@ -155,7 +159,7 @@ def _without_verdict(matching: Matching, changes: Sequence[Change]) -> Iterator[
         if not names:
             yield Unmatched("new", new.axes, "no headline metric says what is `better`", new.runs)
         for name in (name for name in names if (new, name) not in judged):
-            reason = f"{name} is not above 0 on both sides, in one unit and scope"
+            reason = f"{name} is not above 0 on both sides, in one unit and of one kind"
             yield Unmatched("new", new.axes, reason, new.runs)
 
 
@@ -168,11 +172,14 @@ def _noise(assessment: Assessment, options: Options) -> float | None:
     return assessment.results.declaration.allocation_noise if given is None else given
 
 
-def _check_axes(option: str, names: Sequence[str], entries: Sequence[Entry]) -> None:
-    known = dict.fromkeys(name for entry in entries for name in entry.axes)
+def _axes(option: str, names: Sequence[str], entries: Sequence[Entry]) -> list[str]:
+    """A parameter answers to its own name too, where the tables call it param_<name>."""
+    columns = {name: name for entry in entries for name in entry.axes}
+    known = {name.removeprefix("param_"): name for name in columns} | columns
     for name in names:
         if name not in known:
             raise InputError(f"{option}: '{name}' is no axis; {suggest(name, known)}")
+    return [known[name] for name in names]
 
 
 def campaign_names(assessments: Sequence[Assessment]) -> list[str]:
@@ -188,10 +195,10 @@ def campaign_names(assessments: Sequence[Assessment]) -> list[str]:
 def compare_campaigns(assessments: Sequence[Assessment], options: Options) -> list[Comparison]:
     """Each later campaign against the first. Where nothing matches, `changes` is empty."""
     names, entries = campaign_names(assessments), [_entries(each) for each in assessments]
-    _check_axes("--ignore", options.ignore, [entry for own in entries for entry in own])
+    ignore = _axes("--ignore", options.ignore, [entry for own in entries for entry in own])
     comparisons = []
     for name, assessment, own in list(zip(names, assessments, entries, strict=True))[1:]:
-        matching = match(entries[0], own, options.ignore)
+        matching = match(entries[0], own, ignore)
         noise = _noise(assessments[0], options), _noise(assessment, options)
         comparisons += _compare(names[0], {name: matching}, noise, options, may_pair=False)
     return comparisons
@@ -202,11 +209,11 @@ def compare_along(
 ) -> list[Comparison]:
     """Each other value of an axis against `base`. They share one risk of a false alarm."""
     entries = _entries(assessment)
-    _check_axes("--by", [axis], entries)
-    _check_axes("--ignore", options.ignore, entries)
+    (column,) = _axes("--by", [axis], entries)
+    ignore = [column, *_axes("--ignore", options.ignore, entries)]
     groups: dict[str, list[Entry]] = {}
     for entry in entries:
-        value = entry.axes.get(axis, "")
+        value = entry.axes.get(column, "")
         if text := str(value).lower() if isinstance(value, bool) else str(value):
             groups.setdefault(text, []).append(entry)
     if base not in groups:
@@ -214,6 +221,6 @@ def compare_along(
     baseline = groups.pop(base)
     if not groups:
         raise InputError(f"--by: no case has another {axis} than '{base}', so none is compared")
-    ignore, noise = (axis, *options.ignore), _noise(assessment, options)
+    noise = _noise(assessment, options)
     matchings = {f"{axis} {value}": match(baseline, own, ignore) for value, own in groups.items()}
     return _compare(f"{axis} {base}", matchings, (noise, noise), options, may_pair=True)

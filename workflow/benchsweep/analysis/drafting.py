@@ -58,13 +58,13 @@ def draft_reference(assessment: Assessment, tolerance: float) -> str:
     slow = {s.pool for ranking in assessment.rankings for s in ranking.standings if s.is_slow}
     by_app = defaultdict(list)
     for entry in entries_of(assessment.results.runs, assessment.pools):
-        if entry.pool and entry.pool not in slow:
+        if entry.pool and entry.pool not in slow and not entry.runs[0].source:
             by_app[entry.pool.case.app].append(entry.pool)
     lines = [line for pools in by_app.values() for line in _lines(pools, tolerance)]
     if not lines:
         raise InputError(
-            f"{assessment.results.root} has no ok run with a headline metric that says what is "
-            "`better`, so there is nothing to draft"
+            f"{assessment.results.root} has nothing to draft from: that takes ok runs, not "
+            "imported ones, with a headline metric that says what is `better`"
         )
     declaration = assessment.results.declaration
     head = [

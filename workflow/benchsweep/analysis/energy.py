@@ -160,7 +160,7 @@ def find_costs(pools: Sequence[Pool], prices: Mapping[str, Price]) -> dict[Pool,
     return {
         pool: _cost(pool, prices[pool.case.partition])
         for pool in pools
-        if pool.case.partition in prices
+        if pool.case.partition in prices and not pool.runs[0].source
     }
 
 

@@ -10,7 +10,7 @@ from benchsweep.analysis.status import Status
 from benchsweep.analysis.summary import Pool
 
 # Each site names these as it likes, so they count only where a side has several.
-_NAMED_BY_SITE = ("site", "partition", "toolchain")
+NAMED_BY_SITE = ("site", "partition", "toolchain")
 _BROKEN = (Status.FAILED, Status.INVALID, Status.INCOMPLETE, Status.TIMEOUT)
 _MOST_TRIED = 100
 
@@ -22,6 +22,11 @@ class Entry:
     axes: Axes
     runs: list[Run]
     pool: Pool | None  # of its latest build; None if no run is ok
+
+    @property
+    def other_builds(self) -> list[Run]:
+        build = self.pool and self.pool.build
+        return [run for run in self.runs if run.status is Status.OK and run.build != build]
 
     @property
     def broken_run(self) -> Run | None:
@@ -52,7 +57,7 @@ def entries_of(runs: Sequence[Run], pools: Sequence[Pool]) -> list[Entry]:
     latest = {pool.case.digest: pool for pool in sorted(pools, key=started)}
     by_case = defaultdict(list)
     for run in runs:
-        if run.is_current and not run.case.is_ceiling:
+        if run.is_current and not (run.case.is_ceiling or run.case.profiler):
             by_case[run.case.digest].append(run)
     return [Entry(axes_of(own[0].case), own, latest.get(key)) for key, own in by_case.items()]
 
@@ -84,7 +89,7 @@ def match(base: Sequence[Entry], new: Sequence[Entry], ignore: Collection[str]) 
     """Each new case takes the base's case that differs in the fewest of the ignored axes."""
     ignored = set(ignore) | {
         name
-        for name in _NAMED_BY_SITE
+        for name in NAMED_BY_SITE
         if all(len({entry.axes[name] for entry in side}) < 2 for side in (base, new))
     }
     exact, relaxed = defaultdict(list), defaultdict(list)
@@ -113,5 +118,11 @@ def match(base: Sequence[Entry], new: Sequence[Entry], ignore: Collection[str]) 
         for entry in base
         if entry not in taken
     )
+    for side, entries in {"base": base, "new": new}.items():
+        unmatched += (
+            Unmatched(side, each.axes, "only its last build is compared", each.other_builds)
+            for each in entries
+            if each.other_builds
+        )
     unmatched.sort(key=lambda each: not each.is_broken)
     return Matching(pairs, unmatched, [] if taken else _obstacles(base, new, ignored))

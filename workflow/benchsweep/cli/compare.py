@@ -60,7 +60,7 @@ def _assess(folder: Path) -> Assessment:
 
 def _left_out(comparisons: Sequence[Comparison]) -> list[str]:
     return [
-        printable(": ".join([table.title, *row]))
+        printable(f"{row[0]}, in {row[1]}: {row[2]}" if row[2:] else ": ".join(row))
         for comparison in comparisons
         for table in tables_of(comparison, all_metrics=False)
         if table.headings[-1] == "Why"

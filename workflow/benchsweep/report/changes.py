@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from benchsweep.analysis.axes import describe
+from benchsweep.analysis.axes import Axes
 from benchsweep.analysis.comparison import Change, Comparison
 from benchsweep.analysis.labels import Labels
-from benchsweep.analysis.matching import differing
+from benchsweep.analysis.matching import NAMED_BY_SITE, differing
 from benchsweep.analysis.ratios import MOST_REPEATS, Design, Ratio, Verdict
 from benchsweep.common.text import count, figure
+from benchsweep.report.cases import words
 
 HEADINGS = ("Case", "Metric", "Base", "New", "Ratio", "95% interval", "Verdict")
 NUMERIC = ("Base", "New", "Ratio", "95% interval")
@@ -27,14 +28,19 @@ class CaseLabels(Labels):
         sides = {"base": [base.axes for base, _ in pairs], "new": [new.axes for _, new in pairs]}
         for each in comparison.unmatched:
             sides[each.side].append(each.axes)
-        super().__init__(*sides.values(), also=comparison.obstacles)
+        ignored = {name for base, new in pairs for name in differing(base.axes, new.axes)}
+        also = [*comparison.obstacles, *ignored.difference(NAMED_BY_SITE)]
+        super().__init__(*sides.values(), also=also)
+
+    def of(self, axes: Axes) -> str:
+        return words(axes, self.names[axes["app"]])
 
     def of_change(self, change: Change) -> str:
         """With the base's axes, where the label would not fit the base."""
         names = self.names[change.new.case.app] & set(differing(change.base.axes, change.axes))
         if names & {"ranks_per_node", "threads"}:
             names |= {"ranks_per_node", "threads"}
-        base = describe(change.base.axes, names)
+        base = words(change.base.axes, names)
         return self.of(change.axes) + (f" (base: {base})" if base else "")
 
 

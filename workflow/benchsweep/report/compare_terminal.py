@@ -25,7 +25,8 @@ def print_comparisons(comparisons: Sequence[Comparison], *, all_metrics: bool) -
             drawn = Table(*map(_column, table.headings), box=box.SIMPLE_HEAD, collapse_padding=True)
             for row in table.rows:
                 drawn.add_row(*map(printable, row), style=_STYLES.get(row[-1]))
-            out.print(table.title, style="bold")
+            named = f" ({comparison.new_name})" if len(comparisons) > 1 else ""
+            out.print(printable(table.title + named), style="bold")
             out.print(drawn)
         out.print(method_text(comparison), soft_wrap=True)
         style = "bold red" if comparison.regressed else "bold"

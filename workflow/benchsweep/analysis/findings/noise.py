@@ -4,7 +4,7 @@ import math
 import statistics
 from collections.abc import Iterator, Sequence
 
-from benchsweep.analysis.findings import Finding
+from benchsweep.analysis.findings.finding import Finding
 from benchsweep.analysis.labels import Labels
 from benchsweep.analysis.summary import Pool
 from benchsweep.common.text import figure
