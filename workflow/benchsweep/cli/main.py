@@ -157,6 +157,10 @@ def report(
         list[str] | None,
         typer.Option(metavar="AXIS", help="Match the campaigns' cases without this axis."),
     ] = None,
+    devices: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Bandwidth, power and price of the ranked devices."),
+    ] = None,
 ) -> None:
     """Write the tables and the report. The first of several campaigns is the baseline."""
     from benchsweep.cli.control import store_of
@@ -167,6 +171,7 @@ def report(
         output,
         tables_only=tables_only,
         figures=figures,
+        devices=devices,
         ignore=ignore or [],
     )
 

@@ -2,13 +2,11 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from benchsweep.analysis.results import load_results
-from benchsweep.campaign.app import load_app
-from benchsweep.campaign.workspace import known_apps
-from benchsweep.cli.control import end_jobs
+from benchsweep.campaign.ratings import Rating
 from benchsweep.common.errors import EXIT_FAILED, EXIT_OK, InputError
 from benchsweep.common.locks import machine_lock
 from benchsweep.common.text import count
@@ -19,6 +17,9 @@ def _refresh_readings(store: Store) -> None:
     """In its own workspace, a campaign is read by today's app files. A copy keeps its readings."""
     if store != Store.of(Path.cwd(), store.root.name) or not os.access(store.root, os.W_OK):
         return
+    from benchsweep.campaign.app import load_app
+    from benchsweep.campaign.workspace import known_apps
+
     try:
         declaration = store.declaration()
         names = {case.app for case in declaration.cases} if declaration else set()
@@ -39,6 +40,7 @@ def _report(
     summarise: bool,
     figures: Path | None = None,
     ignore: Sequence[str] = (),
+    ratings: Mapping[str, Rating] | None = None,
 ) -> bool:
     """Returns whether all passed."""
     with machine_lock(shared=True):  # Loading these libraries is work too.
@@ -65,7 +67,7 @@ def _report(
         if page:
             options = Options(ignore=tuple(ignore))
             comparisons = compare_campaigns(assessments, options) if stores[1:] else []
-            sections = write_page(assessments, page, comparisons)
+            sections = write_page(assessments, page, comparisons, ratings)
             if figures:
                 from benchsweep.report.saving import save_figures
 
@@ -84,6 +86,7 @@ def write_reports(
     tables_only: bool,
     figures: Path | None = None,
     ignore: Sequence[str] = (),
+    devices: Path | None = None,
 ) -> None:
     if figures and tables_only:
         raise InputError("--figures saves the page's plots, and --tables-only makes no page")
@@ -93,6 +96,11 @@ def write_reports(
         raise InputError(
             "--ignore is for matching the cases of several campaigns; give two or more"
         )
+    ratings = None
+    if devices:
+        from benchsweep.campaign.device_file import load_ratings
+
+        ratings = load_ratings(devices)
     stores = [Store(folder.resolve()) for folder in folders]
     for store in stores:
         store.require_campaign()
@@ -102,11 +110,13 @@ def write_reports(
     if len(stores) == 1 and os.access(stores[0].root, os.W_OK):
         output = output or stores[0].report
     page = None if tables_only else output or Path("report.html")
-    _report(stores, page, summarise=False, figures=figures, ignore=ignore)
+    _report(stores, page, summarise=False, figures=figures, ignore=ignore, ratings=ratings)
 
 
 def conclude_campaign(folder: Path, *, cancel: bool) -> int:
     store = Store(folder)
     if cancel:
+        from benchsweep.cli.control import end_jobs
+
         end_jobs(store)
     return EXIT_OK if _report([store], store.report, summarise=True) else EXIT_FAILED

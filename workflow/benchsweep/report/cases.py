@@ -1,25 +1,17 @@
 """The cases of each app, ordered and labelled for the page and for the terminal."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 
-from benchsweep.analysis.axes import Axes, describe, varying
 from benchsweep.analysis.limits import Share
 from benchsweep.analysis.summary import Pool, Sample
 from benchsweep.campaign.cases import MetricRule
 from benchsweep.common.text import figure
+from benchsweep.report.drawing.palette import precision_order
+from benchsweep.report.labels import is_imported, setting, tell_apart
 
-_UNREMARKABLE: Axes = {
-    "backend": "cpu",
-    "threads_per_core": 1,
-    "bind": "cores",
-    "scaling": "strong",
-    "gpus_per_node": 0,
-}
 ERROR = "error"
-SEPARATOR = " \N{MIDDLE DOT} "  # before the name of a campaign
-WHERE = ("site", "partition", "toolchain")
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +51,8 @@ def title(rule: MetricRule) -> str:
 
 
 def heading(rule: MetricRule, unit: str) -> str:
-    notes = ", ".join(filter(None, [unit, rule.scope, rule.origin.removeprefix("measured")]))
+    origin = "" if rule.origin in ("measured", *title(rule).lower().split()) else rule.origin
+    notes = ", ".join(filter(None, [unit, rule.scope, origin]))
     return title(rule) + (f" ({notes})" if notes else "")
 
 
@@ -92,43 +85,16 @@ def share_columns(app: AppCases, shares: Mapping[Pool, Share]) -> dict[str, dict
     return {name: values for name, values in columns.items() if values}
 
 
-def words(axes: Axes, names: Iterable[str]) -> str:
-    """The named axes, but not those that go without saying."""
-    return describe(axes, [n for n in names if n in axes and axes[n] != _UNREMARKABLE.get(n)])
-
-
-def setting(pool: Pool, *ignored: str) -> tuple[object, ...]:
-    """Equal for cases that differ only in where they ran, and in the ignored axes."""
-    return tuple(item for item in pool.axes.items() if item[0] not in (*WHERE, *ignored))
-
-
-def tell_apart(
-    pools: Sequence[Pool], campaigns: Mapping[Pool, str], along: Sequence[str] = ()
-) -> tuple[list[str], str]:
-    """What tells each from the others, and what all share. Neither names the axes `along`."""
-    rows = [pool.axes for pool in pools]
-    hidden = {*along, "app", "site"}
-    names = [campaigns.get(pool, "") for pool in pools]
-    if len(set(names)) > 1:  # Where a campaign keeps to one place, its name stands for that.
-        places = {(name, *map(row.get, WHERE)) for name, row in zip(names, rows, strict=True)}
-        hidden.update(WHERE if len(places) == len(set(names)) else ())
-    differing = [name for name in varying(rows) if name not in hidden]
-    shared = words(rows[0], (n for n in rows[0] if n not in (*hidden, *differing, *WHERE)))
-    labels = [words(row, differing) for row in rows]
-    if len(set(names)) == 1:
-        return labels, ", ".join(filter(None, [names[0], shared]))
-    return [SEPARATOR.join(filter(None, p)) for p in zip(labels, names, strict=True)], shared
+def _standing(pool: Pool) -> tuple[bool, list[float]]:
+    return not pool.headlines, [-merit(pool, rule) for rule in pool.headlines[:1]]
 
 
 def _app_cases(app: str, pools: list[Pool], campaigns: Mapping[Pool, str]) -> AppCases:
+    if all(map(is_imported, pools)):  # They come in no order of their own.
+        pools = sorted(pools, key=_standing)
     first: dict[object, int] = {}  # Each case stands beside its like in precision and campaign.
-    pools = sorted(
-        pools,
-        key=lambda pool: [
-            first.setdefault(key, len(first))
-            for key in (setting(pool, "precision"), pool.case.precision)
-        ],
-    )
+    places = {pool: first.setdefault(setting(pool, "precision"), len(first)) for pool in pools}
+    pools = sorted(pools, key=lambda pool: (places[pool], precision_order(pool.case.precision)))
     distinct, common = tell_apart(pools, campaigns)
     repeated, labels = Counter(distinct), {}
     for pool, label in zip(pools, distinct, strict=True):

@@ -10,9 +10,11 @@ from benchsweep.analysis.assessment import Assessment
 from benchsweep.analysis.comparison import campaign_names
 from benchsweep.analysis.results import Run
 from benchsweep.analysis.summary import Pool
+from benchsweep.campaign.ratings import Rating
 from benchsweep.report.blocks import Cell, Link
-from benchsweep.report.cases import SEPARATOR, AppCases, cases_by_app
-from benchsweep.report.systems import device_of
+from benchsweep.report.cases import AppCases, cases_by_app
+from benchsweep.report.labels import SEPARATOR, is_imported
+from benchsweep.report.systems import brief, device_of
 
 # So that a page stays quick to open and to sort, whatever the campaign's size.
 _MOST_LISTED, _LEAST_LISTED, _MOST_LOGS = 1000, 20, 10
@@ -44,12 +46,15 @@ def _featured(campaigns: Mapping[str, Assessment]) -> set[str]:
 
 
 class Catalogue:
-    def __init__(self, assessments: Sequence[Assessment], page: Path) -> None:
+    def __init__(
+        self, assessments: Sequence[Assessment], page: Path, ratings: Mapping[str, Rating]
+    ) -> None:
+        self._ratings = {brief(name).casefold(): rating for name, rating in ratings.items()}
         self.campaigns = dict(zip(_names(assessments), assessments, strict=True))
         self.has_several = len(assessments) > 1
         self.campaign_of = {p: name for name, each in self.campaigns.items() for p in each.pools}
         self.shares = {pool: share for each in assessments for pool, share in each.shares.items()}
-        asked = [pool for each in assessments for pool in each.asked_pools]
+        asked = sorted((p for each in assessments for p in each.asked_pools), key=is_imported)
         self.named = self.campaign_of if self.has_several else {}  # where a label must say it
         self.apps = cases_by_app(asked, self.named)
         self.energies = {p: e for each in assessments for p, e in each.energies.items()}
@@ -86,6 +91,9 @@ class Catalogue:
         precision = pool.case.precision
         own = SEPARATOR.join(filter(None, [precision, self.named.get(pool)]))
         return self._bare(pool).removeprefix(f"{precision}, "), own
+
+    def rating(self, device: str) -> Rating:
+        return self._ratings.get(device.casefold(), Rating())
 
     def within(self, campaign: str, text: str) -> str:
         """Names the campaign, where there are several."""

@@ -4,7 +4,7 @@ import base64
 import hashlib
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
 
@@ -13,6 +13,7 @@ import jinja2
 from benchsweep import __version__
 from benchsweep.analysis.assessment import Assessment
 from benchsweep.analysis.comparison import Comparison
+from benchsweep.campaign.ratings import Rating
 from benchsweep.report.blocks import Section
 from benchsweep.report.catalogue import Catalogue
 from benchsweep.report.drawing.svg import as_svg
@@ -64,10 +65,15 @@ def _with_code(text: str) -> str:
 
 
 def write_page(
-    assessments: Sequence[Assessment], path: Path, comparisons: Sequence[Comparison] = ()
+    assessments: Sequence[Assessment],
+    path: Path,
+    comparisons: Sequence[Comparison] = (),
+    ratings: Mapping[str, Rating] | None = None,
 ) -> list[Section]:
     """`comparisons` has one for each campaign after the first. Returns what the page holds."""
-    catalogue = Catalogue(assessments, path)
+    if all("app" in each.obstacles for each in comparisons):
+        comparisons = ()  # The campaigns share no app, so they only stand side by side.
+    catalogue = Catalogue(assessments, path, ratings or {})
     sections, script = _sections(catalogue, comparisons), _source("report.js")
     templates = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, optimized=False
@@ -78,8 +84,8 @@ def write_page(
         svg=lambda figure: as_svg(figure.drawing, figure.title, linked=True),
     )
     page = templates.from_string(_source("report.html.j2")).render(
-        title=overview.title(catalogue),
-        subtitle=overview.subtitle(catalogue),
+        title=overview.title(catalogue, comparisons),
+        subtitle=overview.subtitle(catalogue, comparisons),
         answers=overview.answers(catalogue, comparisons),
         findings=list(top_findings(catalogue)),
         matrix=make_matrix(catalogue, comparisons),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from benchsweep.analysis.summary import Pool
 
+DEVICE_AXES = ("device", "cpu")  # Imported runs have these, as their site says nothing.
 _PADDING = re.compile(r"\((R|TM|tm)\)| \((cpu|CPU) .*\)$| \d+-Core\b| Processor\b| CPU\b| @ .*")
 
 

@@ -23,7 +23,6 @@ from benchsweep.report.drawing.shapes import (
 )
 
 _WIDEST_LABEL = 215  # Longer ones go above their rows.
-_TALL = 16  # rows
 LIMIT = Style(palette.BAD, "", (), width=2)
 
 
@@ -53,10 +52,10 @@ def _labels(rows: Sequence[Row]) -> list[tuple[str, str]]:
     if all(text_width(row.label) <= _WIDEST_LABEL for row in rows):
         return [("", row.label) for row in rows]
     shared = [row.heading[0] for row in rows]
-    if len(set(shared)) == len(rows) or not all(row.heading[1] for row in rows):
+    if len(set(shared)) == len(rows) or not any(row.heading[1] for row in rows):
         return [(row.label, "") for row in rows]
     return [
-        (above * (above != before), fitted(row.heading[1], _WIDEST_LABEL))
+        (above * (above != before), fitted(row.heading[1] or " ", _WIDEST_LABEL))
         for row, above, before in zip(rows, shared, ["", *shared], strict=False)
     ]
 
@@ -150,12 +149,14 @@ def stacks(rows: Sequence[Row], axis: Axis, colours: Mapping[str, str]) -> Drawi
     return finished(sheet.shapes, sheet.bottom, keys)
 
 
-def halves(rows: Sequence[Row], axis: Axis) -> list[tuple[Sequence[Row], Axis]]:
+def halves(rows: Sequence[Row], axis: Axis, tall: int = 14) -> list[tuple[Sequence[Row], Axis]]:
     """A tall plot as two on the same axis, to stand side by side."""
-    if len(rows) <= _TALL:
+    if len(rows) <= tall:
         return [(rows, axis)]
     shared = replace(axis, include=(*axis.include, *(v for row in rows for v in row.extent)))
     middle = -(-len(rows) // 2)
-    changes = (i for i in range(middle, middle + 6) if rows[i].heading[0] != rows[i - 1].heading[0])
+    changes = (
+        i for i in range(middle, middle + tall // 3) if rows[i].heading[0] != rows[i - 1].heading[0]
+    )
     cut = next(changes, middle)
     return [(rows[:cut], shared), (rows[cut:], shared)]

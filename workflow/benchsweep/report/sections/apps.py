@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from benchsweep.analysis.summary import Pool
+from benchsweep.common.text import count
 from benchsweep.report import marks
 from benchsweep.report.blocks import Block, Cell, Fold, Section, Table, first_of, gallery
 from benchsweep.report.cases import AppCases, share_columns
 from benchsweep.report.catalogue import Catalogue
-from benchsweep.report.sections import curves, regions, speed
+from benchsweep.report.labels import is_imported
+from benchsweep.report.sections import curves, regions, scopes, speed
 
 _MOST_METRICS, _MANY = 24, 24
 
@@ -40,8 +42,15 @@ def _case_table(catalogue: Catalogue, app: AppCases) -> Table:
 
 
 def _plots(catalogue: Catalogue, app: AppCases) -> list[Block]:
-    figures = [*speed.figures(catalogue, app), *regions.figures(catalogue, app)]
-    lines = list(gallery(list(curves.figures(catalogue, app)), shown=8))
+    figures = [
+        *speed.figures(catalogue, app),
+        *regions.figures(catalogue, app),
+        *scopes.figures(catalogue, app),
+    ]
+    along = list(curves.figures(catalogue, app))
+    if len(along) == 1:  # More keep to their own rows, where scaling stands beside its efficiency.
+        return list(gallery(along + figures))
+    lines = list(gallery(along, shown=8))
     if lines and figures and len(app.labels) > _MANY:  # Then the lines say more than the bars.
         return [*lines, Fold("Plots of every case", list(gallery(figures)), bool(app.checks))]
     return [*gallery(figures), *lines]
@@ -54,9 +63,16 @@ def app_section(catalogue: Catalogue, app: AppCases) -> Section:
         _case_table(catalogue, app),
         *curves.scaling_table(catalogue, plotted),
         *regions.tables(catalogue, plotted),
+        *scopes.tables(catalogue, plotted),
     ]
     description = next(iter(app.labels)).reading.description.rstrip(".")
-    intro = [description and f"{description}.", app.common and f"All cases: {app.common}."]
+    imported = sum(map(is_imported, app.labels))
+    intro = [f"{description}."] * bool(description)
+    if imported:
+        some = f"{imported:,} of {count(len(app.labels), 'case')} are imported"
+        intro.append(f"{some if imported < len(app.labels) else 'Imported'} from logs.")
+    if app.common:
+        intro.append(f"All cases{', where stated' * bool(imported)}: {app.common}.")
     if len(plotted.labels) < len(app.labels):
         intro.append("The plots show the baseline, and the last campaign on each machine.")
-    return Section(catalogue.app_anchors[app], app.app, " ".join(filter(None, intro)), blocks)
+    return Section(catalogue.app_anchors[app], app.app, " ".join(intro), blocks)

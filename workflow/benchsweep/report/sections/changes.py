@@ -1,12 +1,13 @@
 """Each later campaign against the first."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from benchsweep.analysis.comparison import Change, Comparison
 from benchsweep.analysis.ratios import Verdict
 from benchsweep.report import marks
 from benchsweep.report.blocks import Block, Cell, Figure, Fold, Note, Section, Table, gallery
-from benchsweep.report.cases import WHERE, heading, title, words
+from benchsweep.report.cases import heading, title
 from benchsweep.report.catalogue import Catalogue
 from benchsweep.report.changes import (
     CaseLabels,
@@ -20,6 +21,7 @@ from benchsweep.report.drawing.frame import Style
 from benchsweep.report.drawing.rows import Row, halves, ratios
 from benchsweep.report.drawing.scales import Axis, spans
 from benchsweep.report.drawing.shapes import Drawing
+from benchsweep.report.labels import WHERE, words
 
 _MOST_PLOTTED, _MOST_ROWS, _MOST_LISTED = 30, 300, 50
 _STYLES = {
@@ -81,7 +83,7 @@ def _drawings(catalogue: Catalogue, comparison: Comparison) -> list[Drawing]:
     axis = Axis("Speed relative to the baseline", spans(shown, 3), from_zero=False, include=shown)
     keys = [(verdict.value, _STYLES[verdict]) for verdict in comparison.tally]
     keys.append(("tolerance", Style(palette.BAND, "square")))
-    return [ratios(*half, band, keys) for half in halves(rows, axis) if rows]
+    return [ratios(*half, band, keys) for half in halves(rows, axis, 6) if rows]
 
 
 def _table(catalogue: Catalogue, name: str, changes: Sequence[Change]) -> Table:
@@ -132,9 +134,12 @@ def _unmatched(
 
 
 def _differences(comparison: Comparison, names: Sequence[str]) -> Iterator[Table]:
+    pairs = defaultdict(list)  # An app has a binary for each precision.
+    for each in comparison.differences:
+        pairs[each.fact, ", ".join(each.apps)].append((each.base, each.new))
     rows = [
-        [Cell(each.fact), Cell(each.base), Cell(each.new), Cell(", ".join(each.apps))]
-        for each in comparison.differences[:_MOST_LISTED]
+        [Cell(fact), *(Cell(", ".join(side[:6])) for side in zip(*own, strict=True)), Cell(apps)]
+        for (fact, apps), own in list(pairs.items())[:_MOST_LISTED]
     ]
     if rows:
         yield Table("What differs", ["Fact", *names, "Apps"], rows, is_prose=True)
@@ -145,7 +150,8 @@ def _blocks(catalogue: Catalogue, comparison: Comparison, names: Sequence[str]) 
     name = f"{names[1]} against {names[0]}"
     if comparison.obstacles:
         options = " ".join(f"--ignore {axis}" for axis in comparison.obstacles)
-        yield Note(f"No case has a partner. With {options}, some would.", f"{name}:")
+        advice = f" With `{options}`, some would." * ("app" not in comparison.obstacles)
+        yield Note(f"No case has a partner.{advice}", f"{name}:")
     caption = "The worst first, with 95% intervals."
     caption += f" The {_MOST_PLOTTED} that matter most." * (len(judged) > _MOST_PLOTTED)
     yield from gallery(

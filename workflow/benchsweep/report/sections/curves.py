@@ -10,10 +10,11 @@ from benchsweep.analysis.summary import Pool, group_pools
 from benchsweep.campaign.cases import MetricRule
 from benchsweep.report import marks
 from benchsweep.report.blocks import Cell, Figure, Fold, Table, first_of
-from benchsweep.report.cases import AppCases, percent, tell_apart, title
+from benchsweep.report.cases import AppCases, percent, title
 from benchsweep.report.catalogue import Catalogue
 from benchsweep.report.drawing.scales import Axis, spans
 from benchsweep.report.drawing.xy import REFERENCE, Curve, Plot, Point
+from benchsweep.report.labels import tell_apart
 
 _MOST_HEADLINES, _LEAST_SWEPT, _MOST_ROWS = 2, 4, 300
 _LAYOUT = ("ranks_per_node", "threads")
@@ -108,7 +109,8 @@ def _layouts(catalogue: Catalogue, app: AppCases, rule: MetricRule) -> Iterator[
     for i, group in enumerate(_groups(catalogue, app, rule, _LAYOUT)):
         for pool in sorted(group, key=lambda pool: pool.case.shape.threads):
             shape = pool.case.shape
-            by_threads[shape.ranks_per_node * shape.threads, i].append((shape.threads, pool))
+            if all(map(pool.axes.get, _LAYOUT)):  # An imported log may not say.
+                by_threads[shape.ranks_per_node * shape.threads, i].append((shape.threads, pool))
     by_total = defaultdict(list)
     for (total, _), line in by_threads.items():
         if len({threads for threads, _ in line}) > 1:

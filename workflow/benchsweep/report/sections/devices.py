@@ -6,17 +6,21 @@ from dataclasses import dataclass, replace
 
 from benchsweep.analysis.summary import Pool
 from benchsweep.campaign.cases import MetricRule
+from benchsweep.common.text import figure
 from benchsweep.report import marks
 from benchsweep.report.blocks import Block, Cell, Figure, Section, Table, first_of, gallery
-from benchsweep.report.cases import AppCases, merit, title
+from benchsweep.report.cases import heading, merit
 from benchsweep.report.catalogue import Catalogue
-from benchsweep.report.drawing.palette import precision_order
+from benchsweep.report.drawing.frame import Style
+from benchsweep.report.drawing.palette import NEUTRAL, precision_order
 from benchsweep.report.drawing.rows import bars
 from benchsweep.report.drawing.scales import Axis
+from benchsweep.report.labels import is_imported
 from benchsweep.report.sections.energy import yield_cells
-from benchsweep.report.systems import Device, device_of
+from benchsweep.report.systems import DEVICE_AXES, Device, device_of
 
-_MOST_BARS, _MOST_ROWS = 40, 400
+_MOST_BARS, _MOST_ROWS = 30, 600
+_PEAK = "peak"
 
 
 @dataclass(frozen=True)
@@ -29,75 +33,152 @@ class _Entrant:
     def value(self) -> float:
         return self.pool.median(self.rule.name)
 
+    @property
+    def unit(self) -> str:
+        return self.pool.main(self.rule.name).unit
 
-def _entrants(app: AppCases) -> Iterator[_Entrant]:
-    """Processors stand by their fewest nodes; more of them are a matter of scaling."""
-    for rule in [rule for rule in app.headlines if rule.better][:1]:
-        found = [(device_of(pool), pool) for pool in app.measuring(rule) if pool.is_current]
-        fewest: dict[str, int] = {}
-        for device, _ in found:
-            fewest[device.name] = min(fewest.get(device.name, device.nodes), device.nodes)
-        for device, pool in found:
-            if device.name and device.nodes == fewest[device.name]:
-                yield _Entrant(device, pool, rule)
+    @property
+    def is_peak(self) -> bool:
+        return self.rule.origin == _PEAK
+
+
+def _contests(catalogue: Catalogue) -> Iterator[list[_Entrant]]:
+    """Rates compare whatever the problem's size, and times only for the same problem.
+
+    Our own runs join the imported ones of another code that reports the same rate, or its peak.
+    """
+    by_measure: dict[object, list[_Entrant]] = defaultdict(list)
+    for app in catalogue.plotted.values():
+        for rule in [rule for rule in app.headlines if rule.better][:1]:
+            for pool in app.measuring(rule):
+                entrant = _Entrant(device_of(pool), pool, rule)
+                problem = [each for each in pool.case.params.items() if each[0] not in DEVICE_AXES]
+                own = () if rule.better == "higher" else (app.app, *problem)
+                if pool.is_current and entrant.device.name:
+                    name = rule.name.removesuffix(f"_{_PEAK}")
+                    by_measure[name, rule.scope, entrant.unit, own].append(entrant)
+    for entrants in by_measure.values():
+        is_open = any(each.is_peak or is_imported(each.pool) for each in entrants)
+        groups = defaultdict(list)
+        for each in entrants:
+            groups["" if is_open else each.pool.case.app].append(each)
+        yield from (g for g in groups.values() if len({each.device.name for each in g}) > 1)
 
 
 def _rankings(entrants: Sequence[_Entrant]) -> dict[str, list[_Entrant]]:
-    """By precision, the best first."""
-    best: dict[str, dict[Device, _Entrant]] = defaultdict(dict)
-    for entrant in sorted(entrants, key=lambda each: -merit(each.pool, each.rule)):
-        best[entrant.pool.case.precision].setdefault(entrant.device, entrant)
+    """By precision, the best first. Processors stand by their fewest nodes; more is scaling."""
+    fewest: dict[str, int] = {}
+    for device in (each.device for each in entrants):
+        fewest[device.name] = min(fewest.get(device.name, device.nodes), device.nodes)
+    best: dict[str, dict[object, _Entrant]] = defaultdict(dict)
+    for each in sorted(entrants, key=lambda each: -merit(each.pool, each.rule)):
+        if each.device.nodes == fewest[each.device.name]:
+            best[each.pool.case.precision].setdefault(_kind(each, each.device), each)
     return {name: list(best[name].values()) for name in sorted(best, key=precision_order)}
 
 
-def _figure(catalogue: Catalogue, app: AppCases, precision: str, ranking: list[_Entrant]) -> Figure:
-    rule, rows = ranking[0].rule, []
-    for each in ranking[:_MOST_BARS]:
+def _kind(entrant: _Entrant, device: Device) -> object:
+    return device, entrant.pool.case.app, entrant.rule.name, is_imported(entrant.pool)
+
+
+def _origin(entrant: _Entrant, among: Sequence[_Entrant]) -> str:
+    """What sets it apart from others in one ranking, besides its device."""
+    facts = [
+        (each.pool.case.app, _PEAK * each.is_peak, "imported" * is_imported(each.pool))
+        for each in (entrant, *among)
+    ]
+    return ", ".join(own for own, *rest in zip(*facts, strict=True) if own and set(rest) != {own})
+
+
+def _kinds(entrants: Sequence[_Entrant]) -> list[_Entrant]:
+    return list({_kind(each, Device("")): each for each in entrants}.values())
+
+
+def _measure(entrants: Sequence[_Entrant]) -> str:
+    """Where peaks and means stand together, the mean names the axis."""
+    first = min(entrants, key=lambda each: each.is_peak)
+    return heading(first.rule, first.unit)
+
+
+def _figure(catalogue: Catalogue, precision: str, ranking: list[_Entrant]) -> Figure:
+    drawn, rows = ranking[:_MOST_BARS], []
+    kinds, is_mixed = _kinds(drawn), len({each.is_peak for each in drawn}) > 1
+    for each in drawn:
         bar = marks.bar(catalogue, each.pool, catalogue.label(each.pool), each.rule)
-        rows.append(replace(bar, label=str(each.device), repeats=(), heading=("", "")))
+        origin, style = _origin(each, kinds), replace(bar.style, hollow=is_mixed and each.is_peak)
+        label = f"{each.device} ({origin})" if origin else str(each.device)
+        rows.append(replace(bar, label=label, style=style, repeats=(), heading=("", "")))
+    keys = [("a peak, which flatters beside a mean", Style(NEUTRAL, "square", hollow=True))]
     return Figure(
-        f"{app.app} by device" + f", {precision}" * bool(precision),
-        f"{marks.direction(rule)}Each device's best case."
+        f"{_apps(kinds)} by device" + f", {precision}" * bool(precision),
+        f"{marks.direction(drawn[0].rule)}Each device's best case."
         + f" The first {len(rows)} of {len(ranking):,}." * (len(rows) < len(ranking)),
-        bars(rows, Axis(app.heading(rule))),
+        bars(rows, Axis(_measure(kinds)), keys * is_mixed),
     )
 
 
-def _rows(catalogue: Catalogue, ranking: list[_Entrant]) -> Iterator[list[Cell]]:
-    singles = {each.device.name: each for each in ranking if each.device.count == 1}
+def _apps(entrants: Sequence[_Entrant]) -> str:
+    return " and ".join(sorted({each.pool.case.app for each in entrants}))
+
+
+def _efficiencies(catalogue: Catalogue, entrant: _Entrant) -> list[Cell]:
+    """What its own site knew comes first, and else what the file of devices says."""
+    pool, device = entrant.pool, entrant.device
+    share, rating = catalogue.shares.get(pool), catalogue.rating(device.name)
+    units = device.count * device.nodes
+    of_datasheet, moved = share.of_datasheet if share else None, pool.sample("bandwidth")
+    if of_datasheet is None and rating.bandwidth_gb_s and moved and moved.unit == "GB/s":
+        of_datasheet = moved.estimate.median / (units * rating.bandwidth_gb_s)
+    per_watt, source, per_price = yield_cells(catalogue, pool)
+    if entrant.rule.better == "higher":
+        rate = entrant.value / units
+        if per_watt.value is None and rating.watts:
+            value = rate / rating.watts
+            per_watt = Cell(figure(value), value, f"{entrant.unit} per W")
+            source = Cell(note="rated, so an estimate")
+        if per_price.value is None and rating.price:
+            value = rate / rating.price[0]
+            per_price = Cell(figure(value), value, f"{entrant.unit} per {rating.price[1]}")
+    shares = (share.of_ceiling if share else None, of_datasheet)
+    per_watt = (
+        replace(per_watt, note=f"{per_watt.note}, {source.note}") if per_watt.text else Cell()
+    )
+    return [*map(marks.share_cell, shares), per_watt, per_price]
+
+
+def _rows(
+    catalogue: Catalogue, ranking: list[_Entrant], kinds: Sequence[_Entrant]
+) -> Iterator[list[Cell]]:
+    known = {_kind(each, each.device): each for each in ranking}
     for place, each in enumerate(ranking, 1):
-        pool, single, efficiency = each.pool, singles.get(each.device.name), None
-        if single and single is not each and each.rule.better == "higher" and single.value > 0:
+        pool, efficiency = each.pool, None
+        single = known.get(_kind(each, Device(each.device.name)), each)
+        if single is not each and each.rule.better == "higher" and single.value > 0:
             efficiency = each.value / single.value / each.device.count
-        share = catalogue.shares.get(pool)
         yield [
-            Cell(str(each.device), link=catalogue.case_link(pool)),
+            Cell(str(each.device), link=catalogue.case_link(pool), note=_origin(each, kinds)),
             marks.case_cell(pool, pool.case.precision),
             marks.number(place),
             marks.median_cell(pool.main(each.rule.name)),
-            marks.share_cell(share.of_ceiling if share else None),
-            marks.share_cell(share.of_datasheet if share else None),
             marks.share_cell(efficiency),
-            *yield_cells(catalogue, pool),
+            *_efficiencies(catalogue, each),
             catalogue.campaign_cell(catalogue.campaign_of[pool]),
             catalogue.logs(pool.runs),
         ]
 
 
-def _blocks(catalogue: Catalogue, app: AppCases) -> Iterator[Block]:
-    entrants = list(_entrants(app))
-    if len({each.device.name for each in entrants}) < 2:
-        return
-    rankings, rule = _rankings(entrants), entrants[0].rule
-    yield from gallery([_figure(catalogue, app, p, r) for p, r in rankings.items() if len(r) > 1])
-    rows = [row for ranking in rankings.values() for row in _rows(catalogue, ranking)]
-    columns = ["Device", "Precision", "Place", app.heading(rule), "Of ceiling", "Of data sheet"]
-    columns += ["Parallel efficiency", "Per watt", "Source", "Per price", "Campaign", "Logs"]
-    caption = "Parallel efficiency is that of several devices against the best case of one."
+def _blocks(catalogue: Catalogue, entrants: list[_Entrant]) -> Iterator[Block]:
+    rankings, kinds = _rankings(entrants), _kinds(entrants)
+    yield from gallery([_figure(catalogue, p, r) for p, r in rankings.items() if len(r) > 1])
+    rows = [row for ranking in rankings.values() for row in _rows(catalogue, ranking, kinds)]
+    columns = ["Device", "Precision", "Place", _measure(kinds), "Against one device", "Of ceiling"]
+    columns += ["Of data sheet", "Per watt", "Per price", "Campaign", "Logs"]
+    caption = "Several devices are held against as many times the best case of one."
+    caption *= any(row[4].text for row in rows)
     caption += first_of(_MOST_ROWS, len(rows), "entries", "summary.csv")
-    yield Table(f"{app.app}: {title(rule)} by device", columns, rows[:_MOST_ROWS], caption)
+    yield Table(f"Ranking in {_apps(kinds)}", columns, rows[:_MOST_ROWS], caption)
 
 
 def devices_section(catalogue: Catalogue) -> Section:
-    blocks = [block for app in catalogue.plotted.values() for block in _blocks(catalogue, app)]
+    blocks = [block for each in _contests(catalogue) for block in _blocks(catalogue, each)]
     return Section("devices", "Devices", "", blocks)

@@ -16,12 +16,22 @@ def _cause(catalogue: Catalogue, group: list[Run]) -> Iterator[Block]:
     first, named = group[0], group[:_MOST_RUNS]
     more = f"{len(group) - len(named):,} more are in runs.csv." * (len(group) > len(named))
     unlogged = ", ".join(run.id for run in named if not run.log)
-    links = [Link(run.id, catalogue.file_link(run.log)) for run in named if run.log]
-    yield Note(unlogged, "Runs:", links=links)
+    links = [
+        Link(run.source.name if run.source else run.id, catalogue.file_link(run.log))
+        for run in named
+        if run.log
+    ]
+    yield Note(unlogged, "Runs:", links=list(dict.fromkeys(links)))
     if more:
         yield Note(more)
-    if measured := [value for value in first.parsed.values if not value.scope][:_MOST_VALUES]:
-        values = (f"{each.metric} {figure(each.value)} {each.unit}".strip() for each in measured)
+    if measured := sorted(first.parsed.values, key=lambda value: bool(value.scope)):
+        values = [
+            " ".join(filter(None, [each.metric, each.scope, figure(each.value), each.unit]))
+            for each in measured[:_MOST_VALUES]
+        ]
+        values += [f"{len(measured) - len(values):,} more in metrics.csv"] * (
+            len(measured) > len(values)
+        )
         yield Note("; ".join(values), "Measured by the first, and not counted:")
     if tail := last_lines(first.log, _LINES) if first.log else []:
         yield Excerpt("\n".join(tail))

@@ -16,12 +16,14 @@ def _by_code(catalogue: Catalogue) -> dict[str, _Logs]:
     """In the order of importance that the analysis gave them; the last campaign's first."""
     found: dict[str, _Logs] = defaultdict(dict)
     for name, assessment in reversed(catalogue.campaigns.items()):
-        logs = {run.id: run.log for run in assessment.results.runs}
+        runs = {run.id: run for run in assessment.results.runs}
         for finding in assessment.findings:
-            own, key = found[finding.code], (name, finding.message)
+            run = runs.get(finding.run_id)
+            source = f"{run.source.name}: " if run and run.source else ""
+            own, key = found[finding.code], (name, source + finding.message)
             if key not in own:
                 is_shown = len(own) < _MOST_OF_A_KIND
-                own[key] = catalogue.file_link(logs.get(finding.run_id)) if is_shown else ""
+                own[key] = catalogue.file_link(run.log) if run and is_shown else ""
     return found
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from benchsweep.analysis.axes import varying
 from benchsweep.analysis.comparison import Change, Comparison
@@ -11,13 +11,15 @@ from benchsweep.analysis.summary import Pool
 from benchsweep.campaign.cases import MetricRule
 from benchsweep.report import marks
 from benchsweep.report.blocks import Cell, Link
-from benchsweep.report.cases import WHERE, AppCases, median, merit, percent, setting, title, words
+from benchsweep.report.cases import AppCases, median, merit, percent, title
 from benchsweep.report.catalogue import Catalogue
 from benchsweep.report.drawing.palette import colour_of, precision_order
+from benchsweep.report.labels import WHERE, differing_axes, is_imported, setting, words
 from benchsweep.report.sections.changes import change_cell
-from benchsweep.report.systems import device_of
+from benchsweep.report.systems import DEVICE_AXES, device_of
 
 _MOST_APPS, _MOST_METRICS, _MOST_SYSTEMS, _MOST_SETTINGS, _MOST_PRECISIONS = 30, 3, 6, 3, 6
+_MOST_IMPORTED = 3  # systems of an imported app, where other apps want room too
 _SHAPE = ("nodes", "ranks_per_node", "threads")
 
 
@@ -73,6 +75,11 @@ def _settings(
         key = max(groups, key=lambda each: len(missing & groups[each].keys()))
 
 
+def _standing(pools: Sequence[Pool], rule: MetricRule) -> tuple[bool, float]:
+    """A log that does not say where it ran comes last."""
+    return bool(device_of(pools[0]).name), max(merit(pool, rule) for pool in pools)
+
+
 def _fewest(places: Sequence[Mapping[str, str]]) -> list[str]:
     """The keys that are needed to tell the places apart; the earlier ones are preferred."""
     distinct = list({tuple(place.values()): place for place in places}.values())
@@ -118,7 +125,9 @@ class _Builder:
         spread = ""
         if estimate.low is not None and estimate.high is not None and estimate.median:
             reach = (estimate.high - estimate.low) / 2 / abs(estimate.median)
-            spread = f"\N{PLUS-MINUS SIGN}{reach:.{int(reach < 0.1)}%}" if reach < 1 else "unsure"
+            spread = f"\N{PLUS-MINUS SIGN}{min(reach, 9.99):.{int(reach < 0.1)}%}" + "+" * (
+                reach > 9.99
+            )
         return Entry(
             " ".join(filter(None, [title(rule), precision])) if alone else precision,
             colour_of(precision),
@@ -134,11 +143,13 @@ class _Builder:
         for pool in app.measuring(rule):
             if pool.is_current:
                 groups[self._systems[pool]].append(pool)
-        if len(groups) <= _MOST_SYSTEMS:
+        is_aside = len(self.apps) > 1 and all(map(is_imported, app.labels))
+        most = _MOST_IMPORTED if is_aside else _MOST_SYSTEMS
+        if len(groups) <= most:
             return groups
         self.is_partial = True
-        best = sorted(groups, key=lambda name: -max(merit(pool, rule) for pool in groups[name]))
-        return {name: groups[name] for name in best[:_MOST_SYSTEMS]}
+        best = sorted(groups, key=lambda name: _standing(groups[name], rule), reverse=True)
+        return {name: groups[name] for name in best[:most]}
 
     def _chosen(self, app: AppCases, rule: MetricRule) -> list[tuple[str, dict[str, Pool]]]:
         """Systems show the same setting where they can, and then stand together."""
@@ -151,10 +162,10 @@ class _Builder:
     def rows(self, whole: AppCases) -> Iterator[Row]:
         app = self._catalogue.plotted[whole]
         link: Link | None = Link(app.app, f"#{self._catalogue.app_anchors[whole]}")
-        named = {*varying([pool.axes for pool in app.labels]), *_SHAPE} - {"precision", *WHERE}
+        named = {*differing_axes(list(app.labels))} - {"precision", *WHERE}
+        named.update(() if all(map(is_imported, app.labels)) else _SHAPE)
         rules = app.headlines[:_MOST_METRICS]
         has_precisions = any(pool.case.precision in self.precisions for pool in app.labels)
-        above = ""  # A case is not named twice running.
         for rule in rules if has_precisions else rules[:1]:
             metric = app.heading(rule) * has_precisions
             for system, group in self._chosen(app, rule):
@@ -166,9 +177,20 @@ class _Builder:
                 if not (fits := any(entries)):
                     own = (each for each in rules if pool.sample(each.name))
                     entries = [self._entry(app, pool, each, alone=True) for each in own]
-                case = words(pool.axes, named)
-                yield Row(link, metric, system, case * (case != above), entries, fits)
-                link, metric, above = None, "", case
+                    if has_precisions:
+                        entries = [
+                            replace(e, heading=pool.case.precision or "Precision unknown")
+                            for e in entries[:1]
+                            if e
+                        ]
+                device = device_of(pool)
+                if device.name and device.name in system:
+                    system = system.replace(device.name, str(replace(device, nodes=1)))
+                    case = words(pool.axes, named - {*DEVICE_AXES, "gpus_per_node"})
+                else:
+                    case = words(pool.axes, named)
+                yield Row(link, metric, system, case, entries, fits)
+                link, metric = None, ""
 
 
 def make_matrix(catalogue: Catalogue, comparisons: Sequence[Comparison]) -> Matrix:
@@ -178,5 +200,6 @@ def make_matrix(catalogue: Catalogue, comparisons: Sequence[Comparison]) -> Matr
         "Each app's best case, beside the same in other precisions. Medians; "
         "\N{PLUS-MINUS SIGN} is half the width of the 95% interval."
     )
+    caption += " Changes are those of geometric means." * bool(comparisons)
     caption += " The apps' own sections have more systems and cases." * builder.is_partial
     return Matrix({name: colour_of(name) for name in builder.precisions}, rows, caption)

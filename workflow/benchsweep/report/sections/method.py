@@ -2,6 +2,7 @@
 
 from benchsweep.report.blocks import Note, Section
 from benchsweep.report.catalogue import Catalogue
+from benchsweep.report.labels import is_imported
 
 _FIGURES = Note(
     "A figure is the median of a case's repeats, which benchsweep runs interleaved with those of "
@@ -27,6 +28,12 @@ _SCALING = Note(
     "Strong scaling keeps the whole problem the same, and weak scaling the part of each.",
     "Scaling.",
 )
+_IMPORTS = Note(
+    "They are what someone's log says: benchsweep checked neither their answers nor their "
+    "placement. Logs of the same case and version count as repeats. A peak is the best moment of a "
+    "run, and is never pooled with a mean.",
+    "Imported runs.",
+)
 _LINKS = Note(
     "Bars and points lead to their cases, and the numbers under Logs to each repeat's own output. "
     "Those links need the results folder where it was when this page was made.",
@@ -41,6 +48,7 @@ def method_section(catalogue: Catalogue) -> Section:
         _INTERVALS,
         *[_LIMITS] * any(share.of_ceiling or share.of_datasheet for share in shares),
         *[_SCALING] * any(each.series for each in catalogue.campaigns.values()),
+        *[_IMPORTS] * any(map(is_imported, catalogue.campaign_of)),
         _LINKS,
     ]
     return Section("method", "Method", "", notes)

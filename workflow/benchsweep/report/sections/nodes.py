@@ -7,12 +7,13 @@ from benchsweep.analysis.screening import Ranking, Standing
 from benchsweep.common.ranges import compress_hosts
 from benchsweep.report import marks
 from benchsweep.report.blocks import Block, Cell, Figure, Note, Section, Table, first_of, gallery
-from benchsweep.report.cases import title, words
+from benchsweep.report.cases import title
 from benchsweep.report.catalogue import Catalogue
 from benchsweep.report.drawing.frame import Style
 from benchsweep.report.drawing.palette import BAD
 from benchsweep.report.drawing.scales import Axis
 from benchsweep.report.drawing.xy import REFERENCE, Curve, Plot, Point
+from benchsweep.report.labels import words
 
 _MOST_RANKINGS, _MOST_NAMED, _MOST_POINTS, _MOST_SLOW, _OTHERS = 12, 8, 200, 100, 5
 _LINE_HEIGHT = 13

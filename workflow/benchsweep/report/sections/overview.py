@@ -9,12 +9,14 @@ from benchsweep.analysis.ratios import Verdict
 from benchsweep.analysis.status import Status
 from benchsweep.common.text import count
 from benchsweep.report.blocks import Cell, Section, Table
-from benchsweep.report.cases import percent, words
+from benchsweep.report.cases import percent
 from benchsweep.report.catalogue import Catalogue
+from benchsweep.report.labels import SEPARATOR, words
 from benchsweep.report.sections.changes import percent_change
 from benchsweep.report.systems import brief, device_of
 
 _MOST_NAMED = 3
+_NOT_PASSED = "Not passed"
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,9 @@ def _hardware(*assessments: Assessment) -> str:
 
 
 def _period(assessment: Assessment) -> str:
-    times = sorted(run.spec.started[:16] for run in assessment.results.runs if run.spec)
+    times = sorted(
+        run.spec.started[:16] for run in assessment.results.runs if run.spec and run.spec.started
+    )
     if not times:
         return ""
     (day, time), (last_day, last_time) = (
@@ -50,33 +54,43 @@ def _period(assessment: Assessment) -> str:
     return f"{day}, {' to '.join(dict.fromkeys([time, last_time]))} UTC"
 
 
-def title(catalogue: Catalogue) -> str:
+def title(catalogue: Catalogue, comparisons: Sequence[Comparison]) -> str:
     baseline, *later = catalogue.campaigns
-    return f"{later[-1]} against {baseline}" if later else baseline
+    return f"{later[-1]} against {baseline}" if comparisons else _listing(catalogue.campaigns)
 
 
-def subtitle(catalogue: Catalogue) -> str:
+def subtitle(catalogue: Catalogue, comparisons: Sequence[Comparison]) -> str:
     (baseline, first), *_ = catalogue.campaigns.items()
     if catalogue.has_several:
-        return f"{count(len(catalogue.campaigns), 'campaign')}; the baseline is {baseline}"
+        return count(len(catalogue.campaigns), "campaign") + f"; the baseline is {baseline}" * bool(
+            comparisons
+        )
     site = first.results.declaration.site
-    return " \N{MIDDLE DOT} ".join(filter(None, [site and f"Site {site}", _period(first)]))
+    imported = sum(run.source is not None for run in first.results.runs)
+    parts = [site and f"Site {site}", _period(first)]
+    return SEPARATOR.join(
+        filter(None, parts + [f"{count(imported, 'run')} imported"] * bool(imported))
+    )
 
 
 def _outcome(assessment: Assessment) -> tuple[str, str]:
+    runs = assessment.results.current
+    if runs and all(run.source for run in runs):  # Nothing was put to a test here.
+        usable = assessment.results.tally.get(Status.OK, 0)
+        return f"{usable:,} of {len(runs):,} usable", "good" if assessment.passed else "warn"
     if assessment.passed:
         return "Passed", "good"
     is_open = assessment.results.tally.keys() <= {Status.OK, Status.PENDING}
     if is_open and not assessment.misses and "slow" not in assessment.hosts.values():
         return "Not finished", "warn"
-    return "Not passed", "bad"
+    return _NOT_PASSED, "bad"
 
 
 def _ran(catalogue: Catalogue) -> Answer:
     assessments = catalogue.campaigns.values()
     runs = [run for each in assessments for run in each.results.current]
     apps = {run.case.app for run in runs if not run.case.is_ceiling}
-    hosts = {host for run in runs for host in run.hosts}
+    hosts = {host for run in runs if not run.source for host in run.hosts}
     where = [_hardware(*assessments), count(len(hosts), "node") * bool(hosts)]
     return Answer(
         "What ran where",
@@ -96,7 +110,7 @@ def _passed(catalogue: Catalogue) -> Answer:
     }
     link = next((place for place, exists in places.items() if exists), "")
     detail = catalogue.within(name, assessment.verdict)
-    if others := _listing(name for name, each in earlier if not each.passed):
+    if others := _listing(name for name, each in earlier if _outcome(each)[0] == _NOT_PASSED):
         detail += f" Not passed: {others}."
     return Answer("Did it pass", outcome, detail, link, tone)
 
@@ -146,7 +160,9 @@ def answers(catalogue: Catalogue, comparisons: Sequence[Comparison]) -> list[Ans
 
 
 def campaigns_section(catalogue: Catalogue, comparisons: Sequence[Comparison]) -> Section:
-    changes = [Cell("baseline", tone="quiet")]
+    changes = (
+        [Cell("baseline", tone="quiet")] if comparisons else [Cell()] * len(catalogue.campaigns)
+    )
     for comparison in comparisons:
         answer = _changed(comparison)
         changes.append(Cell(answer.headline, tone=answer.tone))

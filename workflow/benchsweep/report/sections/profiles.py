@@ -4,8 +4,8 @@ from benchsweep.analysis.axes import axes_of
 from benchsweep.analysis.results import Run
 from benchsweep.analysis.status import Status
 from benchsweep.report.blocks import Cell, Link, Section, Table, first_of
-from benchsweep.report.cases import words
 from benchsweep.report.catalogue import Catalogue
+from benchsweep.report.labels import words
 
 _MOST_ROWS = 100
 

@@ -1,11 +1,14 @@
 """The circumstances of the runs, with a column for each campaign."""
 
+from collections.abc import Iterator
+
 from benchsweep.analysis.results import Results
+from benchsweep.analysis.status import Status
 from benchsweep.common.ranges import compress_hosts
-from benchsweep.report.blocks import Block, Cell, Fold, Section, Table
+from benchsweep.report.blocks import Block, Cell, Fold, Section, Table, first_of
 from benchsweep.report.catalogue import Catalogue
 
-_MOST_VALUES = 12
+_MOST_VALUES, _MOST_IMPORTS = 12, 300
 _FACTS = {
     "cpu": "CPU",
     "cores": "Cores",
@@ -16,6 +19,7 @@ _FACTS = {
     "huge_pages": "Transparent huge pages",
     "kernel": "Kernel",
     "device": "GPU",
+    "driver": "GPU driver",
     "cuda_driver": "CUDA driver",
     "compiler": "Compiler",
     "nvcc": "CUDA compiler",
@@ -31,9 +35,9 @@ _LENGTHY = ("Environment", "Commands")
 _INCIDENTAL = ("Hosts", "Load at start")  # These differ between any two campaigns.
 
 
-def facts_of(results: Results) -> dict[str, list[str]]:
+def _facts_of(results: Results) -> dict[str, list[str]]:
     """The distinct values of each fact. Unknown ones are left out."""
-    runs = [run for run in results.runs if run.spec]
+    runs = [run for run in results.runs if run.spec and not run.source]
     facts = {"Hosts": [compress_hosts(host for run in runs for host in run.hosts)]}
     for key, title in _FACTS.items():
         values = dict.fromkeys(r.provenance.get(key) or r.parsed.labels.get(key, "") for r in runs)
@@ -59,16 +63,40 @@ def _row(title: str, columns: list[list[str]]) -> list[Cell]:
     return cells
 
 
+def _imports(catalogue: Catalogue) -> Iterator[Table]:
+    found = [
+        (name, run, run.source)
+        for name, each in catalogue.campaigns.items()
+        for run in each.results.runs
+        if run.source
+    ]
+    rows = [
+        [
+            Cell(source.name, link=catalogue.file_link(run.log)),
+            catalogue.campaign_cell(name),
+            Cell(source.log_format),
+            Cell(run.status.value, tone="" if run.status is Status.OK else "bad"),
+            Cell(note="; ".join(f"{fact} {value}"[:120] for fact, value in run.provenance.items())),
+        ]
+        for name, run, source in found[:_MOST_IMPORTS]
+    ]
+    if rows:
+        caption = first_of(_MOST_IMPORTS, len(found), "runs", "runs.csv")
+        yield Table("Imported runs", ["Log", "Campaign", "Format", "Status", "Says"], rows, caption)
+
+
 def provenance_section(catalogue: Catalogue) -> Section:
-    facts = [facts_of(each.results) for each in catalogue.campaigns.values()]
+    known = {name: _facts_of(each.results) for name, each in catalogue.campaigns.items()}
+    facts = list(filter(None, known.values()))
     titles = [t for t in ("Hosts", *_FACTS.values(), "Load at start") if any(t in f for f in facts)]
     rows = {title: _row(title, [each.get(title, []) for each in facts]) for title in titles}
-    columns = ["Fact", *catalogue.campaigns]
+    columns = ["Fact", *filter(known.get, known)]
     blocks: list[Block] = []
     if brief := [row for title, row in rows.items() if title not in _LENGTHY]:
         blocks.append(Table("Machine and software", columns, brief, is_prose=True))
     if lengthy := [rows[title] for title in _LENGTHY if title in rows]:
         table = Table("As started", columns, lengthy, "Each run's spec has its own.", is_prose=True)
         blocks.append(Fold("Environment and commands", [table]))
-    intro = "Facts about the machine are those of each job's first node."
+    intro = "Facts about the machine are those of each job's first node." * bool(blocks)
+    blocks += _imports(catalogue)
     return Section("provenance", "Provenance", intro, blocks)

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from benchsweep.analysis.limits import MEMORY, Ceilings, Share
 from benchsweep.common.text import figure
 from benchsweep.report import marks
-from benchsweep.report.cases import percent, words
+from benchsweep.report.cases import percent
 from benchsweep.report.catalogue import Catalogue
 from benchsweep.report.drawing.frame import Style
 from benchsweep.report.drawing.palette import INK, MUTED, NEUTRAL, RULE, colour_of
 from benchsweep.report.drawing.scales import Axis
 from benchsweep.report.drawing.shapes import MARKERS, Drawing
 from benchsweep.report.drawing.xy import Curve, Plot, Point
+from benchsweep.report.labels import words
 
 _ROOF, _CACHE = Style(INK, "", (), width=1.6), Style(RULE, "", (4, 3), width=1)
 _LABEL_HEIGHT = 15

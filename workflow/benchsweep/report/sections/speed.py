@@ -8,7 +8,7 @@ from benchsweep.analysis.summary import Pool
 from benchsweep.campaign.cases import MetricRule
 from benchsweep.report import marks
 from benchsweep.report.blocks import Figure, first_of
-from benchsweep.report.cases import ERROR, WHERE, AppCases, merit, setting, tell_apart, title
+from benchsweep.report.cases import ERROR, AppCases, merit, title
 from benchsweep.report.catalogue import Catalogue
 from benchsweep.report.drawing import rows
 from benchsweep.report.drawing.frame import Style
@@ -16,6 +16,7 @@ from benchsweep.report.drawing.palette import NEUTRAL, RULE, colour_of, precisio
 from benchsweep.report.drawing.scales import Axis, spans
 from benchsweep.report.drawing.shapes import MARKERS
 from benchsweep.report.drawing.xy import Curve, Plot
+from benchsweep.report.labels import WHERE, setting, tell_apart
 
 _MOST_HEADLINES, _MOST_RANKED, _MOST_ERRORS = 6, 150, 16
 

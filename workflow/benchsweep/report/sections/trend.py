@@ -9,12 +9,13 @@ from benchsweep.analysis.summary import Pool
 from benchsweep.campaign.cases import MetricRule
 from benchsweep.report import marks
 from benchsweep.report.blocks import Cell, Figure, Section, Table, gallery
-from benchsweep.report.cases import tell_apart, title
+from benchsweep.report.cases import title
 from benchsweep.report.catalogue import Catalogue
 from benchsweep.report.changes import interval_text
 from benchsweep.report.drawing.scales import Axis, spans
 from benchsweep.report.drawing.shapes import fitted
 from benchsweep.report.drawing.xy import REFERENCE, Curve, Plot, Point
+from benchsweep.report.labels import tell_apart
 from benchsweep.report.sections.changes import change_cell, percent_change
 
 _MOST_ROWS, _MOST_PLOTS, _MOST_LINES = 200, 24, 12

@@ -81,7 +81,9 @@ for (const block of document.querySelectorAll(".table")) {
   const table = block.querySelector("table");
   for (const heading of table.tHead.rows[0].cells) {
     const onclick = () => sortBy(table, heading);
-    heading.replaceChildren(element("button", { textContent: textOf(heading), onclick, title: "Sort" }));
+    const button = element("button", { onclick, title: "Sort" });
+    button.append(...heading.childNodes);
+    heading.append(button);
   }
   if (table.tBodies[0].rows.length >= LEAST_FILTERED) {
     const oninput = (event) => filter(table, event.target.value);

@@ -1,0 +1,70 @@
+"""Cases in as few words as tell them apart."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+from benchsweep.analysis.axes import Axes, describe, varying
+from benchsweep.analysis.summary import Pool
+from benchsweep.report.systems import DEVICE_AXES, brief
+
+SEPARATOR = " \N{MIDDLE DOT} "  # before the name of a campaign
+WHERE = ("site", "partition", "toolchain")
+_UNREMARKABLE: Axes = {
+    "backend": "cpu",
+    "threads_per_core": 1,
+    "bind": "cores",
+    "scaling": "strong",
+    "gpus_per_node": 0,
+}
+
+
+def is_imported(pool: Pool) -> bool:
+    return pool.runs[0].source is not None
+
+
+def words(axes: Axes, names: Iterable[str]) -> str:
+    """The named axes, but not those that go without saying."""
+    named = {name for name in names if name in axes and axes[name] != _UNREMARKABLE.get(name)}
+    plain = {name: brief(str(axes[name])) for name in DEVICE_AXES if name in named}
+    if "device" in plain and "gpus_per_node" in named:
+        named.remove("gpus_per_node")
+        if (gpus := axes["gpus_per_node"]) not in (1, ""):
+            plain["device"] = f"{gpus} x {plain['device']}"
+    return describe(axes | plain, named).replace("log_name ", "")
+
+
+def setting(pool: Pool, *ignored: str) -> tuple[object, ...]:
+    """Equal for cases that differ only in where they ran, and in the ignored axes."""
+    return tuple(item for item in pool.axes.items() if item[0] not in (*WHERE, *ignored))
+
+
+def differing_axes(pools: Sequence[Pool]) -> list[str]:
+    """That an imported log is silent about what most others say does not make it differ."""
+    stated = Counter(item for pool in pools for item in pool.axes.items() if item[1] != "")
+    usual = {name: value for (name, value), times in stated.items() if 2 * times > len(pools)}
+
+    def completed(axes: Axes) -> Axes:
+        return axes | {name: value for name, value in usual.items() if axes.get(name, "") == ""}
+
+    return varying([completed(pool.axes) if is_imported(pool) else pool.axes for pool in pools])
+
+
+def tell_apart(
+    pools: Sequence[Pool], campaigns: Mapping[Pool, str], along: Sequence[str] = ()
+) -> tuple[list[str], str]:
+    """What tells each from the others, and what all share. Neither names the axes `along`."""
+    rows = [pool.axes for pool in pools]
+    hidden = {*along, "app", "site"}
+    names = [campaigns.get(pool, "") for pool in pools]
+    if len(set(names)) > 1:  # Where a campaign keeps to one place, its name stands for that.
+        places = {(name, *map(row.get, WHERE)) for name, row in zip(names, rows, strict=True)}
+        hidden.update(WHERE if len(places) == len(set(names)) else ())
+    elif all(map(is_imported, pools)):
+        hidden.remove("site")  # Each log may have been given its own.
+    differing = [name for name in differing_axes(pools) if name not in hidden]
+    fullest = max(rows, key=lambda row: sum(value != "" for value in row.values()))
+    shared = words(fullest, fullest.keys() - {*hidden, *differing, *WHERE})
+    labels = [words(row, differing) for row in rows]
+    if len(set(names)) == 1:
+        return labels, ", ".join(filter(None, [names[0], shared]))
+    return [SEPARATOR.join(filter(None, pair)) for pair in zip(labels, names, strict=True)], shared

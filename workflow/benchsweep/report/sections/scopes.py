@@ -1,0 +1,96 @@
+"""Metrics that come in parts: by function, by cache level, or by whatever an app names."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from benchsweep.analysis.summary import Pool, Sample
+from benchsweep.campaign.cases import MetricRule
+from benchsweep.report import marks
+from benchsweep.report.blocks import Cell, Figure, Fold, Table, first_of
+from benchsweep.report.cases import AppCases, heading, median, title
+from benchsweep.report.catalogue import Catalogue
+from benchsweep.report.drawing.frame import Style
+from benchsweep.report.drawing.palette import colour_of
+from benchsweep.report.drawing.rows import Row, bars
+from benchsweep.report.drawing.scales import Axis
+
+_MOST_PLOTS, _MOST_CASES, _MOST_SCOPES, _MOST_ROWS = 4, 3, 8, 300
+
+_Parts = dict[Pool, dict[str, Sample]]  # by scope
+
+
+def _scoped(app: AppCases) -> dict[MetricRule, _Parts]:
+    """Declared metrics first. Regions, energy and the ceilings have places of their own."""
+    found: dict[str, _Parts] = defaultdict(lambda: defaultdict(dict))
+    for pool in (each for each in app.labels if not each.reading.measures_ceilings):
+        has_regions = any(metric == "region_exclusive_avg" for metric, _ in pool.samples)
+        for (metric, scope), sample in pool.samples.items():
+            is_region = has_regions and metric.startswith("region_")
+            if scope and not is_region and metric not in ("energy", "power"):
+                found[metric][pool][scope] = sample
+    rules = {name: next(iter(parts)).reading.rule(name) for name, parts in found.items()}
+    declared = [rule.name for rule in next(iter(app.labels)).reading.metrics if rule.name in found]
+    return {replace(rules[n], scope=""): found[n] for n in dict.fromkeys([*declared, *found])}
+
+
+def _rows(catalogue: Catalogue, app: AppCases, parts: _Parts) -> Iterator[Row]:
+    for pool, samples in parts.items():
+        largest = sorted(samples, key=lambda scope: -samples[scope].estimate.median)[:_MOST_SCOPES]
+        for scope in largest if len(largest) < len(samples) else samples:
+            estimate, label = samples[scope].estimate, f"{app.labels[pool]}: {scope}"
+            yield Row(
+                label if len(app.labels) > 1 else scope,
+                estimate.median,
+                median(samples[scope]),
+                Style(colour_of(pool.case.precision)),
+                estimate.low,
+                estimate.high,
+                hint=marks.hint(label, samples[scope]),
+                link=catalogue.case_link(pool),
+                heading=(app.labels[pool], scope),
+            )
+
+
+def figures(catalogue: Catalogue, app: AppCases) -> Iterator[Figure]:
+    divided = []
+    for rule, parts in _scoped(app).items():
+        several = {
+            pool: samples
+            for pool, samples in parts.items()
+            if len({each.estimate.median for each in samples.values()}) > 1
+        }
+        if several and not rule.name.endswith(("_min", "_max", "_calls")):
+            divided.append((rule, several))
+    for rule, parts in divided[:_MOST_PLOTS]:
+        drawn = dict(sorted(parts.items(), key=lambda each: -len(each[1]))[:_MOST_CASES])
+        unit = next(sample.unit for samples in drawn.values() for sample in samples.values())
+        is_cut = len(drawn) < len(parts) or any(len(s) > _MOST_SCOPES for s in drawn.values())
+        yield Figure(
+            f"{title(rule)}, part by part",
+            marks.direction(rule) + "The table below has more." * is_cut,
+            bars(list(_rows(catalogue, app, drawn)), Axis(heading(rule, unit))),
+        )
+
+
+def tables(catalogue: Catalogue, app: AppCases) -> Iterator[Fold]:
+    found = [
+        (pool, rule, scope, sample)
+        for rule, parts in _scoped(app).items()
+        for pool, samples in parts.items()
+        for scope, sample in samples.items()
+    ]
+    rows = [
+        [
+            marks.case_cell(pool, app.labels[pool], catalogue.case_link(pool)),
+            Cell(heading(rule, sample.unit)),
+            Cell(scope),
+            marks.median_cell(sample),
+            marks.interval_cell(sample),
+        ]
+        for pool, rule, scope, sample in found[:_MOST_ROWS]
+    ]
+    if rows:
+        columns = ["Case", "Metric", "Part", "Median", "95% interval"]
+        caption = first_of(_MOST_ROWS, len(found), "figures", "summary.csv")
+        yield Fold("Metrics, part by part", [Table("Parts", columns, rows, caption)])
