@@ -9,7 +9,7 @@ from benchsweep.analysis.labels import Labels
 from benchsweep.analysis.matching import NAMED_BY_SITE, differing
 from benchsweep.analysis.ratios import MOST_REPEATS, Design, Ratio, Verdict
 from benchsweep.common.text import count, figure
-from benchsweep.report.cases import words
+from benchsweep.report.labels import words
 
 HEADINGS = ("Case", "Metric", "Base", "New", "Ratio", "95% interval", "Verdict")
 NUMERIC = ("Base", "New", "Ratio", "95% interval")
