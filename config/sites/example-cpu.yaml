@@ -2,6 +2,7 @@
 scheduler: slurm
 account: my-project
 max_queued_jobs: 50 # Keep within the submit limit of your QOS.
+# reference: config/reference.yaml # Acceptance thresholds; `benchsweep reference` drafts them.
 partitions: # The first is the default.
   standard:
     cores_per_node: 128 # Physical cores.
@@ -9,6 +10,7 @@ partitions: # The first is the default.
     cache: 512M # All last-level caches of a node, for `size: {cache: 4x}`.
     time_limit: 12h # The longest job. SLURM's own limit holds too.
     datasheet: {bandwidth: 409.6 GB/s, fp64: 5 TFLOP/s, fp32: 10 TFLOP/s} # Of one node.
+    # price: 1.20 EUR/h # Of one node.
     # qos: normal
     # constraint: milan
     # reservation: acceptance

@@ -7,7 +7,7 @@ partitions:
     gpus_per_node: 4 # So `gpus: 8` takes two nodes.
     gpu_memory: 79G # Of one GPU: what `size: {memory: 90%}` refers to under `backend: cuda`.
     time_limit: 12h
-    datasheet: {gpu_bandwidth: 3350 GB/s} # Of one GPU.
+    datasheet: {gpu_bandwidth: 3350 GB/s, gpu_power: 700 W} # Of one GPU.
     # gpu_type: h100
 toolchains:
   gcc:

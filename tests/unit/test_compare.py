@@ -144,6 +144,33 @@ def test_an_axis_is_compared_in_pairs_so_that_drift_cancels(workspace, compare):
     assert {row["design"] for row in rows} == {"paired"}
 
 
+def test_imported_logs_compare_and_are_never_taken_for_pairs(workspace, compare):
+    for build, seconds in {"old": 2.0, "new": 2.5}.items():
+        for repeat in range(3):
+            log = f"""LAMMPS (2 Aug 2023)
+                Loop time of {seconds + repeat / 1000} on 4 procs for 100 steps with 32000 atoms
+                Total wall time: 0:00:03
+                """
+            workspace.write(f"{build}/{repeat}.log", log.replace("  ", ""))
+        workspace.benchsweep("import", build, "--campaign", "c", "--label", f"mpi_build={build}")
+    rows = compare(workspace.results, "--by", "mpi_build", "--base", "old", "--json", status=1)
+    (row,) = (row for row in rows if row["verdict"])
+    assert (row["ratio"], row["design"]) == (pytest.approx(0.8, abs=0.001), "assumed")
+
+
+def test_a_peak_is_not_compared_with_a_mean(store, compare):
+    old, new = store("old"), store("new")
+    declared = new / "campaign.json"
+    declared.write_text(declared.read_text().replace('"measured"', '"peak"'))
+    with pytest.raises(InputError, match="of one kind"):
+        compare(old, new)
+
+
+def test_only_the_last_build_is_compared_and_that_is_said(store, compare):
+    new = store("new", repeats=5, stored={"binary": lambda repeat: str(repeat > 2)})
+    assert "only its last build is compared" in compare(store("old"), new)
+
+
 def test_junit_and_markdown_keep_a_hostile_label_as_text(store, compare, tmp_path):
     sizes = {"k": ["<b>|*x*\x1b", 2, 3]}
     speeds = {2: 100, 3: 97.5}

@@ -72,27 +72,26 @@ def _try(pool: Pool, threshold: Threshold, share: Share | None) -> Trial:
     )
 
 
-def _applies(threshold: Threshold, pool: Pool) -> bool:
-    shape = pool.case.shape
-    derived = {"layout": f"{shape.ranks_per_node}x{shape.threads}", "gpus": shape.gpus}
-    known: dict[str, object] = dict.fromkeys(threshold.where, "")
-    return is_excluded([threshold.where], {**known, **pool.axes, **pool.case.params, **derived})
-
-
 def try_thresholds(
     pools: Sequence[Pool], thresholds: Sequence[Threshold], shares: Mapping[Pool, Share]
-) -> list[Trial]:
-    """A screened node is a case of its own, so each one is judged."""
-    by_app = defaultdict(list)
-    for threshold in thresholds:
-        by_app[threshold.app].append(threshold)
-    return [
-        _try(pool, threshold, shares.get(pool))
-        for pool in pools
-        if pool.is_current and not pool.case.is_ceiling
-        for threshold in by_app[pool.case.app]
-        if _applies(threshold, pool)
-    ]
+) -> Iterator[Trial]:
+    """A screened node is a case of its own, so each one is judged.
+
+    A draft has a threshold for each case, too many to try each on each. So they are grouped by the
+    axes that they give one value of, and found by those values.
+    """
+    index: dict[tuple[str, ...], dict[tuple[str, ...], list[Threshold]]] = defaultdict(dict)
+    for each in thresholds:
+        fixed = {"app": each.app} | {k: v[0] for k, v in each.where.items() if len(v) == 1}
+        index[tuple(fixed)].setdefault(tuple(map(str.lower, fixed.values())), []).append(each)
+    for pool in (each for each in pools if each.is_current and not each.case.is_ceiling):
+        shape = pool.case.shape
+        derived = {"layout": f"{shape.ranks_per_node}x{shape.threads}", "gpus": shape.gpus}
+        axes = defaultdict(str, {**pool.axes, **pool.case.params, **derived})
+        for names, by_values in index.items():
+            for threshold in by_values.get(tuple(str(axes[name]).lower() for name in names), ()):
+                if is_excluded([threshold.where], axes):  # `where` is written as such a rule.
+                    yield _try(pool, threshold, shares.get(pool))
 
 
 def rows(trials: Sequence[Trial]) -> Iterator[dict[str, object]]:

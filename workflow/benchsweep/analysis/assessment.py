@@ -96,7 +96,7 @@ def assess(results: Results) -> Assessment:
         each.pool: each for each in find_shares(pools, ceilings, results.declaration.datasheets)
     }
     declaration = results.declaration
-    trials = try_thresholds(pools, declaration.thresholds, shares)
+    trials = list(try_thresholds(pools, declaration.thresholds, shares))
     found = [
         *missed_thresholds(trials),
         *untried_cases(pools, declaration.thresholds, trials),

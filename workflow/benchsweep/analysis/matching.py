@@ -99,9 +99,9 @@ def match(base: Sequence[Entry], new: Sequence[Entry], ignore: Collection[str]) 
     pairs, unmatched, taken = [], [], set()
     for entry in new:
         candidates = exact.get(_key(entry.axes, ())) or relaxed.get(_key(entry.axes, ignored), [])
-        distances = [len(differing(entry.axes, each.axes)) for each in candidates]
+        distances = [len(differing(entry.axes, each.axes)) for each in candidates[:_MOST_TRIED]]
         least = min(distances, default=0)
-        if distances.count(least) != 1:
+        if distances.count(least) != 1 or len(candidates) > _MOST_TRIED:
             reason = "several cases of the base fit it" if candidates else "the base lacks it"
             unmatched.append(Unmatched("new", entry.axes, reason, entry.runs))
             continue

@@ -117,7 +117,7 @@ def gathers_energy() -> bool:
     except ProgramError:
         return False
     plugins = (settings.get(key, "") for key in ("AcctGatherEnergyType", "AccountingStorageType"))
-    return all("/" in each and not each.endswith("/none") for each in plugins)
+    return all(each.strip().rpartition("/")[2] not in ("", "none", "(null)") for each in plugins)
 
 
 def step_joules(job_id: str, name: str) -> float | None:
