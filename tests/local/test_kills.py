@@ -59,7 +59,7 @@ def finished(workspace):
 def wait_until_more(process, count, more):
     goal = count() + more
     while count() < goal and process.poll() is None:
-        time.sleep(0.001)
+        time.sleep(0.005)
 
 
 def test_sigkill_at_20_seeded_moments_loses_changes_and_repeats_no_finished_run(
