@@ -19,23 +19,24 @@ from benchsweep.store.folder import Store
 from benchsweep.store.imports import keep_original
 
 
-def _import(log: Log, store: Store, only: str, labels: Mapping[str, str], outcome: Outcome) -> None:
+def _import(
+    log: Log, store: Store, only: str, labels: Mapping[str, str], room: int
+) -> list[Status]:
     if not all(path.is_file() for path in log.files):
         raise InputError(f"{log.path} is no plain file; save it first, so that it can be kept")
     tally: Counter[tuple[str, Status]] = Counter()
     overruled: dict[str, str] = {}
     for log_format, parsed in read_runs(log.files, only):
         tally[log_format.name, judge_log(parsed)[0]] += 1
-        if outcome.runs + tally.total() > RUNS:
+        if tally.total() > room:
             raise InputError(f"{log.path} brings the campaign past the limit of {RUNS:,} runs")
         overruled |= {k: v for k, v in parsed.labels.items() if labels.get(k, v) != v}
     keep_original(store.imports, log.path.resolve().name, log.files, only, labels)
-    outcome.runs += tally.total()
-    outcome.has_bad_run |= any(status is not Status.OK for _, status in tally)
     found = (f"{count(n, f'{name} run')} {status}" for (name, status), n in tally.items())
     print(shown(f"{log.path}: {', '.join(found)}"))
     for key, value in overruled.items():
         print(shown(f"warning: {log.path} says {key}={value}, and that holds"), file=sys.stderr)
+    return [status for _, status in tally.elements()]
 
 
 def import_logs(paths: list[Path], campaign: str, log_format: str | None, labels: list[str]) -> int:
@@ -48,7 +49,8 @@ def import_logs(paths: list[Path], campaign: str, log_format: str | None, labels
     known = len(load_imported(store, lambda _: None))
     for log in logs:
         try:
-            _import(log, store, only, given, outcome)
+            for status in _import(log, store, only, given, RUNS - known - outcome.runs):
+                outcome.count(status)
         except InputError as error:
             outcome.refuse(log, error)
     if outcome.runs:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchsweep.analysis.imported_case import COUNTS
+from benchsweep.analysis.status import Status
 from benchsweep.common.errors import EXIT_BAD_INPUT, EXIT_FAILED, EXIT_OK, InputError, suggest
 from benchsweep.parsers.any_log import UnknownFormatError
 from benchsweep.parsers.formats import FORMATS
@@ -81,12 +82,21 @@ class Outcome:
     has_bad_run: bool = False
     has_bad_input: bool = False
 
+    def count(self, status: Status) -> None:
+        self.runs += 1
+        self.has_bad_run |= status is not Status.OK
+
     def refuse(self, log: Log, error: InputError) -> None:
-        self.has_bad_input |= log.was_named
-        hint = f"; {_KNOWN}" if log.was_named and isinstance(error, UnknownFormatError) else ""
-        print(f"{'error' if log.was_named else 'skipped'}: {shown(error)}{hint}", file=sys.stderr)
+        is_unknown = isinstance(error, UnknownFormatError)
+        if is_unknown and not log.was_named:
+            print(f"skipped: {shown(error)}", file=sys.stderr)
+        else:
+            self.has_bad_input = True
+            print(f"error: {shown(error)}" + f"; {_KNOWN}" * is_unknown, file=sys.stderr)
 
     def exit_status(self) -> int:
         if not self.runs and not self.has_bad_input:
             raise InputError(f"no log was found; {_KNOWN}")
-        return EXIT_BAD_INPUT if self.has_bad_input else EXIT_FAILED * self.has_bad_run or EXIT_OK
+        if self.has_bad_input:
+            return EXIT_BAD_INPUT
+        return EXIT_FAILED if self.has_bad_run else EXIT_OK

@@ -10,7 +10,6 @@ from benchsweep.analysis.findings import Finding, find_in_logs
 from benchsweep.analysis.imported import READINGS, Sighting
 from benchsweep.analysis.plausibility import doubts
 from benchsweep.analysis.results import Results, Run
-from benchsweep.analysis.status import Status
 from benchsweep.analysis.summary import pool_runs
 from benchsweep.cli.log_paths import Log, Outcome, checked_format, checked_labels, find_logs, shown
 from benchsweep.common.errors import InputError
@@ -29,8 +28,7 @@ def _runs(
         try:
             for number, found in enumerate(read_runs(log.files, only), 1):
                 run = Sighting(*found, log.path, str(log.path), str(index), number, labels).as_run()
-                outcome.runs += 1
-                outcome.has_bad_run |= run.status is not Status.OK
+                outcome.count(run.status)
                 yield run
         except InputError as error:
             outcome.refuse(log, error)

@@ -15,7 +15,7 @@ COLOUR = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
 
 _UNPACKERS: dict[bytes, Callable[[io.BufferedReader], io.BufferedIOBase]] = {
     b"\x1f\x8b": lambda file: gzip.GzipFile(fileobj=file),
-    b"BZh9": bz2.BZ2File,
+    b"BZh": bz2.BZ2File,
     b"\xfd7zXZ": lzma.LZMAFile,
 }
 # Quoting, then the rank as srun --label, Open MPI or MPICH give it. Indentation after them stays.

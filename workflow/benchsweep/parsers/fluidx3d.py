@@ -23,7 +23,10 @@ _GRID = rf"Grid Resolution{_BOX}"
 _HEADER = rf"MLUPs{_BAR}Bandwidth{_BAR}Steps/s"
 _PEAK = rf"Info: Peak MLUPs/s = ({WHOLE})(?![,.\w])(?=([^\S\n]*\|)?)"
 
-_ROW = phrase(rf"\|\s*({WHOLE}){_BAR}({WHOLE}) GB/s{_BAR}({WHOLE}){_BAR}({WHOLE})(?:\s|\|)")
+_ROW = phrase(
+    rf"\|\s*({WHOLE}){_BAR}({WHOLE}) GB/s{_BAR}({WHOLE}){_BAR}({WHOLE})"
+    rf"(?: \d+%|{_BAR}\d[\dydhm\s]{{0,30}}s\s*\|)"  # A run without an end has no percentage.
+)
 _GRID_RULE = "-" * 17 + "."
 _LETTER = re.compile(r"[^\W\d_]")
 _CLOSED_TABLE = re.compile(r"-----\|\s*\|?\s*$")
@@ -88,8 +91,8 @@ class FluidX3D(Scanner[_Run]):
         text = self._gap + text
         end = len(text)
         while (unit := text.rfind("GB/s", 0, end)) >= 0:
-            end = unit
-            start = text.rfind("|", max(0, unit - 60), max(0, text.rfind("|", 0, unit)))
+            end, reach = unit, max(0, unit - 60)
+            start = text.rfind("|", reach, max(0, text.rfind("|", reach, unit)))
             if start >= 0 and (row := _ROW.match(text, start)):
                 self._take_row(*map(int, row.groups()))
                 text = text[row.end() - 1 :]
@@ -172,7 +175,10 @@ class FluidX3D(Scanner[_Run]):
         closes_table = bool(_CLOSED_TABLE.search(gap[-200:]))
         if not closes_table and not gap.rstrip().endswith("|"):
             return  # It is quoted in a sentence.
-        is_near = row is not None and 0.8 * row - 1 <= peak <= 1.25 * row + 1
+        by_steps = (self.run.get("step_rate") or 0) * (self.run.get("cells") or 0) / 1e6
+        is_near = row is not None and any(
+            0.8 * x <= peak <= 1.25 * x + 1 for x in (row, by_steps) if x
+        )
         # Without its bar, the number may have lost digits. Then it is far from the last row.
         if not has_bar and not (is_near or (row and closes_table and peak > row)):
             return

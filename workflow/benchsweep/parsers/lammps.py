@@ -73,7 +73,7 @@ class Lammps(Scanner[_Block]):
         loop=_LOOP,
         # Its own errors end with a place in its source, unlike those of a loader or a launcher.
         error=r"ERROR(?: on proc \d+)?: ((?:(?!ERROR|WARNING).){1,400}?"
-        r"(?:\nFor more information see \S+\s)?\([^\s()]{1,200}\.(?:cpp|h):\d+\))",
+        r"(?:\nFor more information see \S+\s)?\([^\s()]{1,200}\.(?:cpp|cu|hpp|h):\d+\))",
         wall=r"Total wall time: (\d{1,6}):(\d\d):(\d\d)",
     )
 
@@ -121,8 +121,8 @@ class Lammps(Scanner[_Block]):
             self._execution |= {"backend": "gpu", "most_gpus_per_node": match[1]}
 
     def on_created(self, match: re.Match[str]) -> None:
-        run = self._open_block()
-        run.add("atoms_created", (run.get("atoms_created") or 0) + int(match[1]), "")
+        if not (run := self.run).has_begun:
+            run.add("atoms_created", (run.get("atoms_created") or 0) + int(match[1]), "")
 
     def on_memory(self, match: re.Match[str]) -> None:
         run = self._open_block()

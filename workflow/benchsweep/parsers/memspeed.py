@@ -31,14 +31,15 @@ _TESTS = {
     "MPI latency": ("mpi_latency", "nsec", "us", 1000),
     "MPI bandwidth": ("mpi_bandwidth", "GByte/sec", "GB/s", 1),
 }
-_LEVEL = r" (?:of |for )?(?P<level>[DIL]\d cache|(?:local |global )?memory)[^:\n]{0,120}:"
+_RESULT = rf" (?P<value>-?{REAL}) (?P<unit>GHz|nsec|G\w+/sec)"
+_INLINE = rf":(?:{_RESULT})?"  # Unless it is verbose, the result follows the heading.
+_LEVEL = (
+    rf" (?:of |for )?(?P<level>[DIL]\d cache|(?:local |global )?memory)[^:\n]{{0,120}}{_INLINE}"
+)
 _SECTION = (
     r"-(core|node) measurements"
     rf"(?: \(using ({WHOLE}) MPI processes with ({WHOLE}) OpenMP threads each\))?:"
 )
-_INLINE = phrase(rf"\s*+(-?{REAL}) (\S+)")
-_RESULT = phrase(rf"result: (-?{REAL}) (\S+)")
-_SKIP = phrase(r"\[skipped -- ([^\]]{1,80})\]")
 _BINDING = phrase(r"MPI process (\d+) on host|P#\{([\d,\s-]+)\}")
 _MEASURING = r"MemSpeed\): Measuring"
 _TOPOLOGY = r"SystemTopology\): (?:MPI process-to-host|Hardware objects|Extracting)"
@@ -49,7 +50,7 @@ class _Run(Draft):
     extent: str = ""  # the section: core, thread, intra-node or inter-node
     levels: dict[str, None] = field(default_factory=dict)
     last_test: tuple[str, str] = ("", "")  # the last with a result or a reason to skip it
-    is_waiting: bool = False  # for the result of a test
+    waiting: tuple[str, str] | None = None  # the heading and scope of a test without either
     has_banner: bool = False
     is_done: bool = False
     ranks_on_host: int = 1
@@ -65,17 +66,19 @@ class MemSpeed(Scanner[_Run]):
         cpu=r'CPUModel="([^"]{1,100})"',
         bindings=r"Thread CPU bindings:",
         smt=rf"There are ({WHOLE}) (PUs|threads) per core",
-        cache=rf'has type "(data|unified|local|global)" depth (\d) size ({WHOLE}) [^"]{{1,80}}?'
-        rf"for ({WHOLE}) PUs",
+        cache=rf'has type "(data|unified|local|global)" depth (\d)[^"]{{1,400}}?size ({WHOLE}) '
+        rf"[^,]{{1,80}}, for ({WHOLE}) PUs",
         simd=r"for architecture (\S+) \(\d+-bit",
         single=f"Single{_SECTION}",
         dual=r"Dual-node measurements:",
-        cpu_test=r"CPU (?:frequency|(?:floating point|integer) performance):",
+        cpu_test=rf"CPU (?:frequency|(?:floating point|integer) performance){_INLINE}",
         allocation=rf"Memory allocation performance{_LEVEL}",
         read=rf"Read (?:latency|bandwidth){_LEVEL}",
         write=rf"Write (?:latency|bandwidth(?: via cache-bypassing stores)?){_LEVEL}",
         stencil=rf"Stencil code performance{_LEVEL}",
-        mpi=r"MPI (?:latency|bandwidth):",
+        mpi=rf"MPI (?:latency|bandwidth){_INLINE}",
+        result=f"result:{_RESULT}",
+        skip=r"\[skipped -- ([^\]]{1,80})\]",
         assertion=r"Assertion [`'\u2018][^\n]{1,300}?['\u2019] failed",
         abort=r"WARNING level 0 from host(?s:.{1,600}?)-> ([^\n]{1,200})\n",
         done=r"Done\.",
@@ -151,19 +154,42 @@ class MemSpeed(Scanner[_Run]):
     def _on_test(self, match: re.Match[str]) -> None:
         run, level = self.run, match.groupdict().get("level")
         words = squeezed(match[0][: match.start("level") - match.start()] if level else match[0])
-        test = _TESTS[words.removesuffix(":").removesuffix(" of").removesuffix(" for")]
+        heading = words.partition(":")[0].removesuffix(" of").removesuffix(" for")
         if not run.extent:
             run.lacks("a test stands outside any section, so its meaning is unknown")
             return
         if level:
             run.levels[_level(level)] = None
         scope = f"{_level(level)}/{run.extent}" if level else run.extent
-        if run.is_waiting:
-            run.lacks(f"the test before {test[0]} in {scope} has no result")
-        run.is_waiting = True
-        self.collect(lambda body: _read_result(run, test, scope, body))
+        if run.waiting:
+            run.lacks(f"{' in '.join(run.waiting)} has no result")
+        run.waiting = heading, scope
+        if match["value"]:
+            self.on_result(match)
 
     on_cpu_test = on_allocation = on_read = on_write = on_stencil = on_mpi = _on_test
+
+    def on_result(self, match: re.Match[str]) -> None:
+        run = self.run
+        if run.waiting is None:
+            return
+        heading, scope = run.waiting
+        metric, printed_unit, unit, divisor = _TESTS[heading]
+        if match["unit"] != printed_unit:
+            return
+        value = float(match["value"]) / divisor
+        threads = int(run.parsed.labels["threads"]) if run.extent == "thread" else 1
+        if metric == "stencil_rate" and threads > 1:  # It divides its wall time by the threads.
+            run.add("stencil_rate_printed", value, unit, scope)
+            value /= threads
+        run.add(metric, value, unit, scope)
+        run.last_test, run.waiting = (metric, scope), None
+
+    def on_skip(self, match: re.Match[str]) -> None:
+        if (run := self.run).waiting:
+            heading, scope = run.waiting
+            run.last_test, run.waiting = (_TESTS[heading][0], scope), None
+            run.parsed.skips[" in ".join(run.last_test)] = squeezed(match[1])
 
     def on_assertion(self, match: re.Match[str]) -> None:
         self.run.parsed.failure = self.run.parsed.failure or squeezed(match[0])
@@ -197,23 +223,6 @@ def _cpu_list(threads: list[str]) -> str:
     if all(each.isdigit() for each in threads) and len(set(threads)) == len(threads):
         return compress_cpus(map(int, threads))
     return " ".join(threads)
-
-
-def _read_result(run: _Run, test: tuple[str, str, str, int], scope: str, body: str) -> None:
-    metric, printed_unit, unit, divisor = test
-    result = _INLINE.match(body) or _RESULT.search(body)
-    if result and result[2].rstrip("\0") == printed_unit:
-        value = float(result[1]) / divisor
-        threads = int(run.parsed.labels.get("threads", 1)) if run.extent == "thread" else 1
-        if metric == "stencil_rate" and threads > 1:  # It divides its wall time by the threads.
-            run.add("stencil_rate_printed", value, unit, scope)
-            value /= threads
-        run.add(metric, value, unit, scope)
-    elif skip := _SKIP.search(body):
-        run.parsed.skips[f"{metric} in {scope}"] = squeezed(skip[1])
-    else:
-        return
-    run.last_test, run.is_waiting = (metric, scope), False
 
 
 FORMAT = Format(

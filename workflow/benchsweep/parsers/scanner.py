@@ -39,6 +39,20 @@ def _plain_start(pattern: str) -> str:
     return re.split(r"[^\w:;/=<#-]|.[?*{]", pattern.removeprefix("\\["))[0]
 
 
+def _first(word: str, text: str, start: int = 0) -> int:
+    """Looking for one letter is many times faster, and a long log's blocks have few kinds."""
+    return text.find(word, start) if all(map(text.__contains__, word)) else -1
+
+
+def last_match(pattern: re.Pattern[str], word: str, text: str) -> re.Match[str] | None:
+    """Of a pattern that starts with `word`, for figures that a long log repeats."""
+    end = len(text)
+    while (end := text.rfind(word, 0, end)) >= 0:
+        if match := pattern.match(text, end):
+            return match
+    return None
+
+
 class Landmarks:
     """Phrases by name. Each starts with plain text, so a block without that is skipped at once."""
 
@@ -51,13 +65,16 @@ class Landmarks:
         found = [
             (match.start(), name, match)
             for name, word, pattern in self._each
-            if (first := text.find(word, start)) >= 0
+            if (first := _first(word, text, start)) >= 0
             for match in pattern.finditer(text, max(start, first - 1))
         ]
         return sorted(found, key=itemgetter(0))
 
     def occur_in(self, text: str) -> bool:
-        return any(word in text and pattern.search(text) for _, word, pattern in self._each)
+        return any(
+            (first := _first(word, text)) >= 0 and pattern.search(text, first)
+            for _, word, pattern in self._each
+        )
 
 
 @dataclass

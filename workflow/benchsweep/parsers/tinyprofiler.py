@@ -16,6 +16,7 @@ from benchsweep.parsers.scanner import (
     Format,
     Landmarks,
     Scanner,
+    last_match,
     phrase,
     squeezed,
     text_before,
@@ -28,10 +29,13 @@ _SPACE = rf"(\[[\d.\s]{{1,60}}\]|{WHOLE}{FOLLOWED})"
 
 _START = r"Initializing AMReX"
 _VERSION = r"AMReX \((\S{0,80})\) (initialized|finalized)"
-_ABORT = r"amrex::(?:Abort|Error|Assert)::(\d{1,9})::\s*([^\n]{0,200})"
+_ABORT = (
+    r"amrex::(?:Abort|Error|Assert)::(\d{1,9})::(?:\n(?s:.{0,400}?)(?=### ERROR)|\s*)([^\n]{0,200})"
+)
 _TOTAL = r"TinyProfiler total time across processes"
 _TIMES = r"NCalls (Excl|Incl)\. Min \S+ Avg \S+ Max Max %"
 
+_STEP = phrase(rf"Avg\. per step = ({REAL}) s\b")
 _TIME_ROW = phrase(rf"\s({WHOLE}) ({REAL}) ({REAL}) ({REAL}) ({REAL})%")
 _FIGURES = phrase(rf"\d {REAL} \d|\d%")
 _UNUSED = re.compile(r"\[TOP\]::(\S{1,200}?)\(nvals")
@@ -42,6 +46,7 @@ _TRUE = ("1", "true", "t")
 @dataclass
 class _Run(Draft):
     region: str = ""
+    unread: str = ""  # the end of the text so far, which may be the start of a figure
     started: bool = False
     finalized: bool = False
     has_inclusive: bool = False
@@ -59,7 +64,6 @@ class TinyProfiler(Scanner[_Run]):
         gpus=r"initialized with (\d{1,9}) (?:device|GPU)",
         warpx=r"WarpX \((\d\S{0,80})\)",
         synchronised=r"device_synchronize(?:_around_region)?\s*=\s*(\w{1,5})(?=\s)",
-        step=rf"Avg\. per step = ({REAL}) s\b",
         time_step=rf"Level 0: dt = ({REAL}) ;",
         abort=_ABORT,
         total=rf"{_TOTAL} \S{{1,24}} " + r"\s*\.\.\.\s*".join([_TIME] * 3) + FOLLOWED,
@@ -73,6 +77,12 @@ class TinyProfiler(Scanner[_Run]):
         arena=r"\[The ([\w\s]{0,30}?)\s*Arena\] (?:max )?space (?:\(MB\) )?(allocated|used)"
         rf"\s*(?:\(MB\))?(?: spread across MPI)?\s*: {_SPACE}",
     )
+
+    def between(self, text: str) -> None:
+        text = self.run.unread + text
+        if step := last_match(_STEP, "Avg.", text):
+            self.run.add("step_time", float(step[1]), "s")
+        self.run.unread = text[-200:]
 
     def _unfinished(self) -> _Run:
         return self.next_run() if self.run.finalized else self.run
@@ -106,9 +116,6 @@ class TinyProfiler(Scanner[_Run]):
         """The tables do not show the setting, but a log may echo its inputs or its command."""
         self._unfinished().parsed.labels["sync_timers"] = str(match[1].lower() in _TRUE).lower()
 
-    def on_step(self, match: re.Match[str]) -> None:
-        self.run.add("step_time", float(match[1]), "s")
-
     def on_time_step(self, match: re.Match[str]) -> None:
         self.run.parsed.labels["dt_s"] = match[1]
 
@@ -123,6 +130,7 @@ class TinyProfiler(Scanner[_Run]):
 
     def on_times(self, match: re.Match[str]) -> None:
         kind = "exclusive" if match[1] == "Excl" else "inclusive"
+        self.run.has_inclusive = False
         self.collect(lambda body: self._close(body, _read_times(self.run, kind, body)))
 
     def on_memory(self, match: re.Match[str]) -> None:
@@ -131,7 +139,7 @@ class TinyProfiler(Scanner[_Run]):
 
     def _close(self, table: str, last_row_end: int) -> None:
         rules = len(_RULE.findall(table, last_row_end)) if last_row_end else 0
-        self.run.last_table_closed = rules > 0
+        self.run.last_table_closed = rules == 1
         if self.run.rules_after_first_table is None:
             self.run.rules_after_first_table = rules
 
@@ -145,6 +153,7 @@ class TinyProfiler(Scanner[_Run]):
         def read(body: str) -> None:
             self.run.parsed.labels["unused_inputs"] = " ".join(dict.fromkeys(_UNUSED.findall(body)))
 
+        self.run.last_table_closed = False
         self.collect(read)
 
     def on_gpu_memory(self, match: re.Match[str]) -> None:
@@ -152,6 +161,7 @@ class TinyProfiler(Scanner[_Run]):
             self.run.add(f"gpu_memory_{word.lower()}", _largest(match[1]), "MiB")
 
     def on_arena(self, match: re.Match[str]) -> None:
+        self.run.last_table_closed = False
         self.run.add(f"arena_{match[2]}", _largest(match[3]), "MiB", squeezed(match[1]) or "Main")
 
     def conclude(self, run: _Run) -> None:

@@ -29,7 +29,7 @@ _TO_TEXT = (
 _TEXT = rf"{_TO_TEXT}([^|\n\t]{{1,1000}}?)(?=</|[|\t]|\n\s*\S)"
 _SPEEDUP = rf"(?:{_TO_NUMBER}Potential Speedup)?(?:{_NUMBER}|{_TO_NUMBER}Not Available)"
 _LOOPS = rf"Nb Loops to get 80%{_NUMBER}"
-_CSV_HEADER = r"metric;help;value;"
+_CSV_HEADER = r"metric;help;value;[\w;]{0,80}+"
 _CSV_ROW = rf"(?<!\S)(\w{{1,80}});{CSV_CELL};({CSV_CELL});{CSV_CELL};{CSV_CELL};"
 
 _CSV_FIGURES = {key: (metric, unit, "") for metric, (unit, _, key) in FIGURES.items()}
@@ -188,7 +188,7 @@ FORMAT = Format(
         loops=rf"Time (?:spent )?in (?:analyzed )?(?:innermost )?loops{_UNIT}{_NUMBER}",
         speedup=_LOOPS,
         total=r"Total Time \(s\)(?:</span>)?(?:</td>|\s*\|\s*\d)",
-        csv=rf"{_CSV_HEADER}[\w;]*+ \w+;",
+        csv=rf"{_CSV_HEADER}\s",
         functions=f"function{HOTSPOTS_HEADER}",
         loop_table=f"loop{HOTSPOTS_HEADER}",
     ),
