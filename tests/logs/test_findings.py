@@ -136,6 +136,8 @@ def test_a_real_log_has_these_findings_and_no_others(findings, name, wanted):
 def test_our_own_runs_get_the_same_findings_once_a_case(workspace):
     workspace.app("code", "true", parser="tinyprofiler", metrics={}, precisions=["fp64", "fp32"])
     workspace.campaign({"app": "code", "precision": ["fp64", "fp32"]}, repeats=3)
-    store_runs(workspace, lambda case, repeat: sample("tinyprofiler"))
+    store_runs(
+        workspace, lambda case, repeat: sample("tinyprofiler", ("4 MPI", f"{case.shape.ranks} MPI"))
+    )
     found = [each.code for each in assess(load_results(Store(workspace.results))).findings]
     assert (found.count("unused-input"), found.count("precision-no-gain")) == (2, 1)

@@ -215,7 +215,7 @@ def test_real_lammps_gives_a_run_for_each_block_and_one_for_its_error(tmp_path):
         fix 1 all nve
         run 0
         run 10 post no
-        timer full sync
+        timer full
         thermo_style multi
         run 30
         nonsense

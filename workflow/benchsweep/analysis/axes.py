@@ -61,8 +61,11 @@ def describe(axes: Mapping[str, Scalar], names: Iterable[str]) -> str:
             words.append(value if isinstance(value, str) else count(int(value), "rank") + "/node")
         elif name in ("nodes", "threads"):
             words.append(count(int(value), name.removesuffix("s")))
+        elif name == "gpus_per_node":
+            words.append(count(int(value), "GPU") + "/node")
         elif name == "weak_per":
             words.append(f"per {value}")
         else:
-            words.append(f"{name.removeprefix('param_')} {value}")
+            text = str(value).lower() if isinstance(value, bool) else value
+            words.append(f"{name.removeprefix('param_')} {text}")
     return ", ".join(words).replace("weak, per", "weak per")
