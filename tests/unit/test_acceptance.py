@@ -132,3 +132,15 @@ def test_a_wide_spread_is_a_finding(workspace, rates, codes):
     assessment = assessed(workspace, lambda _, repeat: rates[repeat - 1])
     assert [finding.code for finding in assessment.findings] == codes
     assert assessment.passed
+
+
+@pytest.mark.parametrize("value", [1e-5, 0.5, "1.10", False, "no", "a: b # c", "007"])
+def test_a_draft_finds_its_case_again_whatever_its_parameters(workspace, value):
+    workspace.app("toy", "toy {x}", params={"x": 1})
+    workspace.campaign({"app": "toy", "params": {"x": [value, 2]}})
+    assessment = assessed(workspace, lambda case, _: 1e-7 if case.params["x"] == 2 else 1e20)
+    workspace.write("reference.yaml", draft_reference(assessment, 0.05))
+    workspace.site(reference="reference.yaml")
+    plan = workspace.plan()
+    plan.store.declare(plan.declaration)
+    assert assess(load_results(plan.store)).verdict == "All 2 runs are ok; 2 thresholds met."

@@ -35,7 +35,9 @@ def _lines(pools: Sequence[Pool], tolerance: float) -> Iterator[str]:
     groups = defaultdict(list)
     for pool in pools:
         where = {name: pool.axes[name] for name in names if pool.axes[name] != ""}
-        groups[tuple((where | pool.case.params).items())].append(pool)
+        # As text, since YAML would write 1e-05 another way.
+        where |= {k: str(v) if isinstance(v, float) else v for k, v in pool.case.params.items()}
+        groups[tuple(where.items())].append(pool)
     for key, group in groups.items():
         for rule in (each for each in group[0].headlines if each.better):
             own = [pool for pool in group if pool.sample(rule.name)]
