@@ -1,11 +1,12 @@
 """Ratios between two sets of repeats, with intervals and verdicts. See docs/statistics.md."""
 
 import bisect
+import functools
 import math
 import statistics
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from benchsweep.analysis.luck import Luck, judge_luck
@@ -76,7 +77,12 @@ class Ratio:
     high: float | None
     design: Design
     verdict: Verdict | None  # None if it is not judged
-    needs: Effort | None = None  # to settle an inconclusive one, if that is known and in reach
+    find_needs: Callable[[], Effort | None] | None = field(default=None, compare=False, repr=False)
+
+    @functools.cached_property
+    def needs(self) -> Effort | None:
+        """To settle an inconclusive verdict, if that is known and in reach. It takes a search."""
+        return self.find_needs() if self.find_needs else None
 
 
 @dataclass(frozen=True)
@@ -194,10 +200,10 @@ def _ratio(
     if room >= reach:
         return replace(ratio, verdict=Verdict.SAME)
     if room >= 0:
-        return replace(ratio, needs=_needs(terms, room, _RISK))
+        return replace(ratio, find_needs=functools.partial(_needs, terms, room, _RISK))
     if abs(gain) > _reach(terms, risk):
         return replace(ratio, verdict=Verdict.FASTER if gain > 0 else Verdict.SLOWER)
-    return replace(ratio, needs=_needs(terms, abs(gain), risk))
+    return replace(ratio, find_needs=functools.partial(_needs, terms, abs(gain), risk))
 
 
 def _luck_of(contrasts: Sequence[Contrast], terms: Sequence[list[_Term]]) -> Luck:

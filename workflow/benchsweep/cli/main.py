@@ -3,16 +3,23 @@
 import io
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from benchsweep import __version__
-from benchsweep.cli import log_commands
+from benchsweep.cli import compare_commands, log_commands
+from benchsweep.cli.options import (
+    AsJson,
+    Config,
+    ForSnakemake,
+    Name,
+    Output,
+    Repeats,
+    Site,
+    request_of,
+)
 from benchsweep.common.errors import InputError, clean_errors
-
-if TYPE_CHECKING:
-    from benchsweep.campaign.workspace import Request
 
 app = typer.Typer(
     help="Benchmark HPC machines with verified mini-apps and real codes.",
@@ -25,28 +32,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 site_app = typer.Typer(help="Work with site files.", no_args_is_help=True)
+app.add_typer(compare_commands.commands)
 app.add_typer(log_commands.commands)
 app.add_typer(site_app, name="site")
-
-Config = Annotated[
-    Path | None,
-    typer.Option("--config", metavar="FILE", help="The campaign; by default config/config.yaml."),
-]
-Name = Annotated[str | None, typer.Option(metavar="NAME", help="Use this campaign name.")]
-Site = Annotated[str | None, typer.Option(metavar="NAME", help="Use this site, by name or path.")]
-Repeats = Annotated[str | None, typer.Option(metavar="N", help="Use this number of repeats.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here.")]
-ForSnakemake = Annotated[
-    list[str] | None, typer.Argument(metavar="[-- SNAKEMAKE ARGS]", help="Passed to Snakemake.")
-]
-
-
-def _request(config: Path | None, **overrides: str | None) -> "Request":
-    from benchsweep.campaign.workspace import Request
-
-    given = {key: value for key, value in overrides.items() if value is not None}
-    return Request(Path.cwd(), config, given)
 
 
 def _print_version(wanted: bool) -> None:
@@ -83,7 +71,7 @@ def plan(
     """Show what is left to run, and what it may cost."""
     from benchsweep.cli.plan import show_plan
 
-    show_plan(_request(config, campaign=campaign, site=site, repeats=repeats), as_json=as_json)
+    show_plan(request_of(config, campaign=campaign, site=site, repeats=repeats), as_json=as_json)
 
 
 @app.command()
@@ -97,7 +85,7 @@ def run(
     """Build, run and report what is left of a campaign."""
     from benchsweep.cli.run import run_campaign
 
-    request = _request(config, campaign=campaign, site=site, repeats=repeats)
+    request = request_of(config, campaign=campaign, site=site, repeats=repeats)
     run_campaign(request, snakemake_args or [])
 
 
@@ -106,7 +94,7 @@ def status(config: Config = None, campaign: Name = None) -> None:
     """Show how far a campaign has come."""
     from benchsweep.cli.status import show_status
 
-    raise typer.Exit(show_status(_request(config, campaign=campaign)))
+    raise typer.Exit(show_status(request_of(config, campaign=campaign)))
 
 
 @app.command()
@@ -115,7 +103,7 @@ def cancel(config: Config = None, campaign: Name = None) -> None:
     from benchsweep.cli.control import cancel_campaign, store_of
     from benchsweep.cli.report import write_reports
 
-    store = store_of(_request(config, campaign=campaign))
+    store = store_of(request_of(config, campaign=campaign))
     if cancel_campaign(store):
         write_reports([store.root], None, tables_only=False)
 
@@ -136,7 +124,7 @@ def retry(
     from benchsweep.cli.control import request_retries
     from benchsweep.cli.run import run_campaign
 
-    request = _request(config, campaign=campaign, site=site, repeats=repeats)
+    request = request_of(config, campaign=campaign, site=site, repeats=repeats)
     if {"-n", "--dry-run", "--dryrun"} & set(snakemake_args or []):
         raise InputError("retry has no dry run; `benchsweep status` lists what it would repeat")
     request_retries(request, nodes)
@@ -167,67 +155,13 @@ def report(
     from benchsweep.cli.report import write_reports
 
     write_reports(
-        folders or [store_of(_request(config, campaign=campaign)).root],
+        folders or [store_of(request_of(config, campaign=campaign)).root],
         output,
         tables_only=tables_only,
         figures=figures,
         devices=devices,
         ignore=ignore or [],
     )
-
-
-@app.command()
-def compare(
-    folders: Annotated[list[Path], typer.Argument(metavar="BASE_DIR [NEW_DIR]")],
-    by: Annotated[
-        str | None, typer.Option(metavar="AXIS", help="Compare along this axis of one campaign.")
-    ] = None,
-    base: Annotated[
-        str | None, typer.Option(metavar="VALUE", help="The value of --by to compare against.")
-    ] = None,
-    ignore: Annotated[
-        list[str] | None, typer.Option(metavar="AXIS", help="Match cases without this axis.")
-    ] = None,
-    tolerance: Annotated[
-        str, typer.Option(metavar="PERCENT", help="A smaller change does not count.")
-    ] = "3%",
-    allocation_noise: Annotated[
-        str | None,
-        typer.Option(
-            metavar="PERCENT",
-            help="Assumed where a case ran in one allocation; by default the site's, or 1% to 2%.",
-        ),
-    ] = None,
-    all_metrics: Annotated[
-        bool, typer.Option("--all", help="Also show the metrics that give no verdict.")
-    ] = False,
-    as_json: AsJson = False,
-    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write JUnit XML.")] = None,
-    markdown: Annotated[Path | None, typer.Option(metavar="FILE", help="Write Markdown.")] = None,
-) -> None:
-    """Say what is faster, slower or the same. Exit with 1 if anything is slower or broken."""
-    from benchsweep.cli.compare import Outputs, compare_folders, read_options
-
-    options = read_options(tolerance, allocation_noise, ignore or [])
-    outputs = Outputs(as_json, all_metrics, junit, markdown)
-    raise typer.Exit(compare_folders(folders, by, base, options, outputs))
-
-
-@app.command()
-def reference(
-    folder: Annotated[Path | None, typer.Argument(metavar="[CAMPAIGN_DIR]")] = None,
-    output: Output = None,
-    config: Config = None,
-    campaign: Name = None,
-    tolerance: Annotated[
-        str, typer.Option(metavar="PERCENT", help="How much worse a result may be.")
-    ] = "5%",
-) -> None:
-    """Draft acceptance thresholds from a good campaign."""
-    from benchsweep.cli.compare import write_reference
-    from benchsweep.cli.control import store_of
-
-    write_reference(folder or store_of(_request(config, campaign=campaign)).root, output, tolerance)
 
 
 @app.command(hidden=True)

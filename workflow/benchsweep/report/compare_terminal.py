@@ -6,10 +6,12 @@ from rich import box
 from rich.table import Column, Table
 
 from benchsweep.analysis.comparison import Comparison
+from benchsweep.report import changes
 from benchsweep.report.changes import NUMERIC, method_text, tables_of
 from benchsweep.report.console import console, printable
 
 _STYLES = {"slower": "bold red", "faster": "green"}
+_WIDE = 120  # columns; a narrower terminal goes without the values of the two sides
 
 
 def _column(heading: str) -> Column:
@@ -18,16 +20,23 @@ def _column(heading: str) -> Column:
     return Column(printable(heading), overflow="fold")
 
 
+def _drawn(table: changes.Table, width: int) -> Table:
+    hidden = ("Base", "New") if width < _WIDE else ()
+    shown = [i for i, heading in enumerate(table.headings) if heading not in hidden]
+    columns = (_column(table.headings[i]) for i in shown)
+    drawn = Table(*columns, box=box.SIMPLE_HEAD, collapse_padding=True, pad_edge=False)
+    for row in table.rows:
+        drawn.add_row(*(printable(row[i]) for i in shown), style=_STYLES.get(row[-1]))
+    return drawn
+
+
 def print_comparisons(comparisons: Sequence[Comparison], *, all_metrics: bool) -> None:
     out = console()
     for comparison in comparisons:
         for table in tables_of(comparison, all_metrics=all_metrics):
-            drawn = Table(*map(_column, table.headings), box=box.SIMPLE_HEAD, collapse_padding=True)
-            for row in table.rows:
-                drawn.add_row(*map(printable, row), style=_STYLES.get(row[-1]))
             named = f" ({comparison.new_name})" if len(comparisons) > 1 else ""
             out.print(printable(table.title + named), style="bold")
-            out.print(drawn)
+            out.print(_drawn(table, out.width))
         out.print(method_text(comparison), soft_wrap=True)
         style = "bold red" if comparison.regressed else "bold"
         out.print(printable(comparison.verdict), style=style, soft_wrap=True)

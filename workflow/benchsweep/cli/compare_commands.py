@@ -1,0 +1,66 @@
+"""The commands that judge stored results. They import lazily, as those of main.py do."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchsweep.cli.options import AsJson, Config, Name, Output, request_of
+
+commands = typer.Typer()
+
+
+@commands.command()
+def compare(
+    folders: Annotated[list[Path], typer.Argument(metavar="BASE_DIR [NEW_DIR]")],
+    by: Annotated[
+        str | None, typer.Option(metavar="AXIS", help="Compare along this axis of one campaign.")
+    ] = None,
+    base: Annotated[
+        str | None, typer.Option(metavar="VALUE", help="The value of --by to compare against.")
+    ] = None,
+    ignore: Annotated[
+        list[str] | None, typer.Option(metavar="AXIS", help="Match cases without this axis.")
+    ] = None,
+    tolerance: Annotated[
+        str, typer.Option(metavar="PERCENT", help="A smaller change does not count.")
+    ] = "3%",
+    allocation_noise: Annotated[
+        str | None,
+        typer.Option(
+            metavar="PERCENT",
+            help="Assumed where a case ran in one allocation; by default the site's, or 1% to 2%.",
+        ),
+    ] = None,
+    all_metrics: Annotated[
+        bool, typer.Option("--all", help="Also show the metrics that give no verdict.")
+    ] = False,
+    as_json: AsJson = False,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write JUnit XML.")] = None,
+    markdown: Annotated[Path | None, typer.Option(metavar="FILE", help="Write Markdown.")] = None,
+) -> None:
+    """Say what is faster, slower or the same. Exit with 1 if anything is slower or broken."""
+    from benchsweep.cli.compare import Outputs, compare_folders, read_options
+
+    options = read_options(tolerance, allocation_noise, ignore or [])
+    outputs = Outputs(as_json, all_metrics, junit, markdown)
+    raise typer.Exit(compare_folders(folders, by, base, options, outputs))
+
+
+@commands.command()
+def reference(
+    folder: Annotated[Path | None, typer.Argument(metavar="[CAMPAIGN_DIR]")] = None,
+    output: Output = None,
+    config: Config = None,
+    campaign: Name = None,
+    tolerance: Annotated[
+        str, typer.Option(metavar="PERCENT", help="How much worse a result may be.")
+    ] = "5%",
+) -> None:
+    """Draft acceptance thresholds from a good campaign."""
+    from benchsweep.cli.compare import write_reference
+    from benchsweep.cli.control import store_of
+
+    write_reference(
+        folder or store_of(request_of(config, campaign=campaign)).root, output, tolerance
+    )
