@@ -51,7 +51,8 @@ def test_parse_prints_an_object_for_each_run(workspace):
 
 
 def test_parse_says_what_is_cut_off_and_keeps_control_codes_from_the_terminal(workspace):
-    workspace.write("cut", sample("fluidx3d", ("555.1", "\x1b]0;x\x07"))[:-80])
+    workspace.write("cut", sample("fluidx3d", ("555.1", "\x1b]0;é\x07"))[:-80])
+    workspace.env["PYTHONIOENCODING"] = "ascii"
     output = workspace.benchsweep("parse", "cut", status=1)
     assert "cut: fluidx3d, incomplete: the log has no peak" in output
     assert "\x1b" not in output

@@ -181,6 +181,11 @@ def test_what_maqao_has_not_measured_is_absent():
     assert not {("gflops", ""), ("potential_speedup", "FP vectorised")} & found.keys()
 
 
+def test_a_decimal_comma_is_named_and_not_guessed():
+    (run,) = parse(sample("lprof_functions", ("75.5", "75,5")))
+    assert "'75,5' is no number" in run.gaps[0]
+
+
 def test_an_experiment_folder_is_one_run_with_the_digits_of_its_tables(tmp_path):
     for name, place in [
         ("maqao.html", "RESULTS/solver_one_html/index.html"),

@@ -1,5 +1,6 @@
 """What every format must survive, on our samples and on the real logs."""
 
+import functools
 import gzip
 import random
 import tracemalloc
@@ -48,6 +49,15 @@ def test_pasting_and_encoding_change_nothing(path):
         has_lines = name != "flattened"
         found = essence(parse(change(text)), has_lines=has_lines)
         assert found == essence(whole, has_lines=has_lines), name
+
+
+@ALL
+def test_one_way_of_pasting_after_another_changes_nothing(path):
+    text, whole, generator = text_of(path), parse(path), random.Random(path.name)
+    names = sorted(PASTES.keys() - {"interrupted", "progress"})
+    for order in [("quoted", "flattened"), *(generator.sample(names, 3) for _ in range(4))]:
+        pasted = functools.reduce(lambda text, name: PASTES[name](text), order, text)
+        assert essence(parse(pasted), has_lines=False) == essence(whole, has_lines=False), order
 
 
 @ALL

@@ -70,8 +70,10 @@ def checked_labels(pairs: Iterable[str]) -> dict[str, str]:
 
 
 def shown(text: object) -> str:
-    """A log's text must not steer the terminal."""
-    return "".join(each if each.isprintable() else "?" for each in str(text))
+    """A log's text must not steer the terminal, nor hold what that cannot show."""
+    encoding = sys.stdout.encoding or "utf-8"
+    printable = "".join(each if each.isprintable() else "?" for each in str(text))
+    return printable.encode(encoding, "replace").decode(encoding)
 
 
 @dataclass

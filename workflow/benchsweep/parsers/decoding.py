@@ -18,11 +18,10 @@ _UNPACKERS: dict[bytes, Callable[[io.BufferedReader], io.BufferedIOBase]] = {
     b"BZh": bz2.BZ2File,
     b"\xfd7zXZ": lzma.LZMAFile,
 }
-# Quoting, then the rank as srun --label, Open MPI or MPICH give it. Indentation after them stays.
-_LINE_PREFIX = re.compile(
-    r"\n[ \t]*+(?:(?:>[ \t]*+(?=>))*+>(?:[ \t]*+\d++:(?!\S))?|\d++:(?!\S)"
-    r"|\[\d++(?:,\d++\]<std(?:out|err)>:|\](?!\S))) ?"
-)
+# Quoting, and the rank as srun --label, Open MPI or MPICH give it. Indentation after them stays.
+_PREFIX = r"(?:[ \t]*+(?:>|\d++:(?!\S)|\[\d++(?:,\d++\]<std(?:out|err)>:|\](?!\S)))){1,8}+ ?"
+_LONGEST_MEAN_LINE = 500
+_LINE_PREFIX, _FIRST_PREFIX = re.compile(f"\n{_PREFIX}"), re.compile(_PREFIX)
 
 
 def _unpacked(path: Path) -> Iterator[bytes]:
@@ -91,4 +90,8 @@ def undecorated(lines: str) -> str:
         lines = COLOUR.sub("", lines)
     if "\r" in lines:
         lines = lines.replace("\r\n", "\n").replace("\r", "\n")
+    if (first := _FIRST_PREFIX.match(lines)) and "\n" not in lines.rstrip():
+        for mark in re.findall(r"\[\S*>:|\S+", first[0]):  # Was it flattened after it got these?
+            if lines.count(f" {mark}") * _LONGEST_MEAN_LINE > len(lines):
+                lines = re.sub(rf" {re.escape(mark)}(?:(?<=>:)|(?!\S))", " ", lines)
     return _LINE_PREFIX.sub("\n", "\n" + lines)[1:]

@@ -28,6 +28,7 @@ _ROW = phrase(
     rf"(?: \d+%|{_BAR}\d[\dydhm\s]{{0,30}}s\s*\|)"  # A run without an end has no percentage.
 )
 _GRID_RULE = "-" * 17 + "."
+_TOP_RULE = re.compile(r"-----\.|\.-----")
 _LETTER = re.compile(r"[^\W\d_]")
 _CLOSED_TABLE = re.compile(r"-----\|\s*\|?\s*$")
 _NEW_POST = re.compile(r"```|\n\s*\n")
@@ -193,6 +194,11 @@ class FluidX3D(Scanner[_Run]):
                 self.next_run()
             self.run.part, self._gap = _Part.END, ""
             self.run.parsed.failure = squeezed(match[1].replace("|", " "))
+
+    def end_log(self) -> None:
+        if self.run.part is _Part.END and _TOP_RULE.search(self._gap):
+            self.next_run()  # The log stops at the start of another box.
+        self.next_run()
 
     def conclude(self, run: _Run) -> None:
         devices, labels = run.devices, run.parsed.labels

@@ -96,7 +96,8 @@ class MemSpeed(Scanner[_Run]):
 
     def on_hosts(self, match: re.Match[str]) -> None:
         """A host's number looks like the rank of `srun --label`, so it may be gone."""
-        names = re.findall(r"(?:^|\d: )[ \t]*(\S+)[ \t]*(?=$|\d+: )", match[1], re.MULTILINE)
+        lines = [re.sub(r"(?<!\S)\d+:", "", line).split() for line in match[1].split("\n")]
+        names = lines[0] or [words[0] for words in lines if len(words) == 1]
         self.run.parsed.labels["nodes"] = match[2]
         if len(names) == int(match[2]):
             self.run.parsed.labels["hosts"] = ",".join(names)

@@ -64,7 +64,7 @@ class TinyProfiler(Scanner[_Run]):
         gpus=r"initialized with (\d{1,9}) (?:device|GPU)",
         warpx=r"WarpX \((\d\S{0,80})\)",
         synchronised=r"device_synchronize(?:_around_region)?\s*=\s*(\w{1,5})(?=\s)",
-        time_step=rf"Level 0: dt = ({REAL}) ;",
+        time_step=rf"Level (?:0: )?dt = ({REAL}) ;",
         abort=_ABORT,
         total=rf"{_TOTAL} \S{{1,24}} " + r"\s*\.\.\.\s*".join([_TIME] * 3) + FOLLOWED,
         times=_TIMES,
@@ -139,9 +139,12 @@ class TinyProfiler(Scanner[_Run]):
 
     def _close(self, table: str, last_row_end: int) -> None:
         rules = len(_RULE.findall(table, last_row_end)) if last_row_end else 0
-        self.run.last_table_closed = rules == 1
         if self.run.rules_after_first_table is None:
             self.run.rules_after_first_table = rules
+        # The manual's sample has no closing rules. Any other rule opens a table that is cut off.
+        is_bare = self.run.rules_after_first_table == 1 and not rules and last_row_end > 0
+        rest = table[last_row_end:].rstrip()  # One last line may be part of a row.
+        self.run.last_table_closed = rules == 1 or (is_bare and (not rest or "\n" in rest.lstrip()))
 
     def on_begin(self, match: re.Match[str]) -> None:
         self.run.region = squeezed(match[1])
@@ -167,10 +170,9 @@ class TinyProfiler(Scanner[_Run]):
     def conclude(self, run: _Run) -> None:
         if run.get("gpu_memory_total"):
             run.parsed.labels.setdefault("backend", "gpu")
-        # An excerpt without the banner need not have the last line either. Nor do its tables
-        # close with a rule, if it comes from the manual.
-        closed = run.last_table_closed or run.rules_after_first_table == 1
-        if not run.finalized and (run.started or not run.has_inclusive or not closed or run.region):
+        # An excerpt without the banner need not have the last line either.
+        has_tables = run.has_inclusive and run.last_table_closed and not run.region
+        if not run.finalized and (run.started or not has_tables):
             run.parsed.gaps.append("the log stops before AMReX has finished")
 
 

@@ -19,6 +19,14 @@ _COLUMNS = {
 }
 
 
+def csv_number(run: Draft, cell: str) -> float | None:
+    if re.fullmatch(REAL, cell):
+        return float(cell)
+    if re.search(r"\d", cell):  # Words, such as "Not Available", say that nothing was measured.
+        run.lacks(f"'{cell[:40]}' is no number as MAQAO writes it; use the file that it wrote")
+    return None
+
+
 def read_hotspots(run: Draft, header: str, body: str) -> None:
     columns = header.split(";")[:-1]
     kind = columns[0].removesuffix("_id")
@@ -35,7 +43,7 @@ def read_hotspots(run: Draft, header: str, body: str) -> None:
             scope += f" ({cells['module']}, {row[1]})"
         seen.add(scope)
         for column, (what, unit) in _COLUMNS.items():
-            if re.fullmatch(REAL, cells.get(column, "")):
-                run.add(f"{kind}_{what}", float(cells[column]), unit, scope)
+            if (value := csv_number(run, cells.get(column, ""))) is not None:
+                run.add(f"{kind}_{what}", value, unit, scope)
     if len(body) < LONGEST_BODY and re.search(r";|\A\s*-?\d*\s*\Z(?<=[\d-])", body[end:]):
         run.lacks(f"the table of {kind}s stops within a row")

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 
 from benchsweep.campaign.cases import MetricRule, Reading
-from benchsweep.parsers.maqao.hotspots import CSV_CELL, HOTSPOTS_HEADER, read_hotspots
+from benchsweep.parsers.maqao.hotspots import CSV_CELL, HOTSPOTS_HEADER, csv_number, read_hotspots
 from benchsweep.parsers.maqao.names import FIGURES, LABELS, SPEEDUPS
 from benchsweep.parsers.scanner import (
     REAL,
@@ -125,7 +125,8 @@ class Maqao(Scanner[_Run]):
 
     def on_label(self, label: str, match: re.Match[str]) -> None:
         self._last_mark = ""
-        if not text_before(match).endswith("Universal "):
+        is_in_script = self.run.form == "html" and "<td" not in match[0]
+        if not is_in_script and not text_before(match).endswith("Universal "):
             self.run.add_label(label, html.unescape(match[1]))
 
     def on_flags(self, match: re.Match[str]) -> None:
@@ -175,9 +176,9 @@ def _read_csv(run: _Run, body: str) -> None:
         keys.add(key)
         if key in _CSV_LABELS:
             run.add_label(_CSV_LABELS[key], text)
-        elif key in _CSV_FIGURES and re.fullmatch(REAL, text):
+        elif key in _CSV_FIGURES and (value := csv_number(run, text)) is not None:
             metric, unit, scope = _CSV_FIGURES[key]
-            run.add_figure(metric, float(text), unit, scope)
+            run.add_figure(metric, value, unit, scope)
     run.is_closed = keys >= _CSV_ESSENTIALS and ";" not in body[end:]
 
 
