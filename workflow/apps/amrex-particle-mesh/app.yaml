@@ -1,6 +1,6 @@
 description: The work of particle-mesh, in AMReX's ParticleToMesh and MeshToParticle
 package: {name: amrex, parallel: openmp} # conda-forge's build has no MPI.
-sources: ../../miniapps/particle_mesh/workload.hpp
+sources: [../../miniapps/particle_mesh/workload.hpp, ../../miniapps/common/random.hpp]
 build: bash build.sh {mpi}
 run: >-
   ./driver size={size} ppc={ppc} steps={steps} sort_every={sort_every}

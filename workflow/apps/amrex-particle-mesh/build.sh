@@ -12,6 +12,7 @@ fi
 for lib in "$prefix"/lib64 "$prefix"/lib; do
     compgen -G "$lib/libamrex_3d.*" >/dev/null && break
 done
+mkdir -p common && cp random.hpp common/
 # The prefix's own libstdc++ may be newer than the compiler's. shim/ is searched last.
 "$compiler" $CXXFLAGS -std=c++20 -fopenmp -DAMREX_SPACEDIM=3 -isystem "$prefix/include" \
     -idirafter shim driver.cpp -o driver -L"$lib" -Wl,-rpath,"$lib" -lamrex_3d

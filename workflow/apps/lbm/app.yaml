@@ -6,7 +6,9 @@ build:
     -DPRECISION={precision} -DBACKEND={backend}
   - '"$CMAKE" --build build --target lbm --parallel 4'
   - mv build/bin . && rm -r build common lbm CMakeLists.txt
-run: bin/lbm --size {size} --copies {copies} --steps {steps} --decomposition {decomposition}
+run: >-
+  bin/lbm --size {size} --copies {copies} --steps {steps} --decomposition {decomposition}
+  --gpu_aware_mpi {gpu_aware_mpi}
 precisions: [fp32, fp64, fp16s, fp16c]
 backends: [cpu, cuda]
 params:
@@ -36,3 +38,5 @@ metrics:
   halo_share: {title: Halo share, unit: "%", better: lower}
   copy_bandwidth: {title: Device copy, unit: GB/s, better: higher}
   copy_share: {title: Share of copy, unit: "%", better: higher, origin: modelled}
+  energy: {title: Energy, unit: J, better: lower}
+  power: {title: Power, unit: W, better: lower}

@@ -1,10 +1,11 @@
 description: Bandwidth, latency and arithmetic of each level of the machine
 sources: [../../miniapps/CMakeLists.txt, ../../miniapps/common, ../../miniapps/memspeed]
 build:
-  - '"$CMAKE" -S . -B build -G Ninja -DCMAKE_CXX_COMPILER="$MPICXX"'
+  - '"$CMAKE" -S . -B build -G Ninja -DCMAKE_CXX_COMPILER="$MPICXX" -DBACKEND={backend}'
   - '"$CMAKE" --build build --target memspeed --parallel 4'
   - mv build/bin . && rm -r build common memspeed CMakeLists.txt
 run: bin/memspeed --tests {tests} --effort {effort} --sweep {sweep}
+backends: [cpu, cuda]
 params:
   tests: {default: all, choices: [all, ceilings]}
   effort: {default: quick, choices: [quick, full]}
@@ -29,6 +30,12 @@ metrics:
   fp32_peak: {title: Peak fp32, unit: GFLOP/s, better: higher, scope: node}
   integer_rate: {title: 32-bit additions, unit: Gop/s, better: higher}
   clock: {title: Clock, unit: GHz, better: higher}
+  memcpy_bandwidth: {title: cudaMemcpy, unit: GB/s, better: higher, scope: memory/node}
+  copy_over_memcpy: {title: Copy over cudaMemcpy, better: higher}
+  host_to_device: {title: Host to device, unit: GB/s, better: higher, scope: gpu}
+  device_to_host: {title: Device to host, unit: GB/s, better: higher, scope: gpu}
+  launch_latency: {title: Launch and wait, unit: us, better: lower, scope: gpu}
+  launch_interval: {title: Launch in a row, unit: us, better: lower, scope: gpu}
   mpi_latency: {title: MPI latency, unit: us, better: lower, scope: inter-node}
   mpi_bandwidth: {title: MPI bandwidth, unit: GB/s, better: higher, scope: inter-node}
   mpi_allreduce: {title: MPI allreduce, unit: us, better: lower}

@@ -1,14 +1,17 @@
 description: Particles on a mesh, with linear weights
 sources: [../../miniapps/CMakeLists.txt, ../../miniapps/common, ../../miniapps/particle_mesh]
 build:
-  - '"$CMAKE" -S . -B build -G Ninja -DCMAKE_CXX_COMPILER="$MPICXX" -DPRECISION={precision}'
+  - >-
+    "$CMAKE" -S . -B build -G Ninja -DCMAKE_CXX_COMPILER="$MPICXX"
+    -DPRECISION={precision} -DBACKEND={backend}
   - '"$CMAKE" --build build --target particle-mesh --parallel 4'
   - mv build/bin . && rm -r build common particle_mesh CMakeLists.txt
 run: >-
   bin/particle-mesh --size {size} --copies {copies} --ppc {ppc} --steps {steps}
   --sort_every {sort_every} --filter_passes {filter_passes} --distribution {distribution}
-  --decomposition {decomposition}
+  --decomposition {decomposition} --gpu_aware_mpi {gpu_aware_mpi}
 precisions: [fp64, mixed, fp32]
+backends: [cpu, cuda]
 params:
   size: {default: 128, min: 4, help: cells along an edge of the cube}
   ppc: {default: 10, min: 1, help: particles per cell}
@@ -36,6 +39,7 @@ headline: [deposit_rate, gather_rate]
 metrics:
   deposit_rate: {title: Deposit, unit: Mparticle/s, better: higher}
   gather_rate: {title: Gather, unit: Mparticle/s, better: higher}
+  plain_deposit_rate: {title: Plain deposit, unit: Mparticle/s, better: higher, scope: sorted}
   step_rate: {title: Whole step, unit: Mparticle/s, better: higher}
   filter_rate: {title: Filter, unit: Mcell/s, better: higher}
   sort_rate: {title: Sort, unit: Mparticle/s, better: higher}
@@ -43,3 +47,5 @@ metrics:
   imbalance: {title: Imbalance, better: lower}
   memory_ratio: {title: Memory ratio, better: lower}
   error: {title: Error, better: lower}
+  energy: {title: Energy, unit: J, better: lower}
+  power: {title: Power, unit: W, better: lower}

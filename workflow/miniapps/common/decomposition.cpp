@@ -38,9 +38,8 @@ bool fits(const Index3& grid, const Index3& cells) {
   return true;
 }
 
-Index3 choose_grid(const Index3& cells, int ranks) {
-  // Rows run along x, so a value on an x face costs a whole cache line.
-  constexpr double face_cost[3] = {8, 1, 1};
+Index3 choose_grid(const Index3& cells, int ranks, double x_face_cost) {
+  const double face_cost[3] = {x_face_cost, 1, 1};
   return cheapest_factors(ranks, [&](const Index3& grid) {
     if (!fits(grid, cells)) return impossible;
     double cost = 0;
@@ -67,16 +66,18 @@ Index3 parse_grid(const std::string& request, int ranks) {
 
 }  // namespace
 
-Decomposition::Decomposition(const Index3& cells, int ranks, int rank, const std::string& request)
+Decomposition::Decomposition(const Index3& cells, int ranks, int rank, const std::string& request,
+                             double x_face_cost)
     : global(cells),
-      grid(request == "auto" ? choose_grid(cells, ranks) : parse_grid(request, ranks)) {
+      grid(request == "auto" ? choose_grid(cells, ranks, x_face_cost)
+                             : parse_grid(request, ranks)) {
   if (!fits(grid, cells)) {
     throw Refusal("a box of " + format_triple(cells) + " cells cannot be divided among " +
                   std::to_string(ranks) + " ranks (decomposition " + request + ")");
   }
   Index stride = 1;
   for (int axis = 0; axis < 3; ++axis) {
-    const Index parts = grid[axis], at = rank / stride % parts;
+    const Index parts = grid[axis], at = place[axis] = rank / stride % parts;
     origin[axis] = cells[axis] * at / parts;
     extent[axis] = cells[axis] * (at + 1) / parts - origin[axis];
     below[axis] = static_cast<int>(rank + ((at + parts - 1) % parts - at) * stride);

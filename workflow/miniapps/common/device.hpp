@@ -1,34 +1,50 @@
-// The CUDA device of a rank. This header needs no CUDA compiler.
+// The GPU of a rank. This header needs no CUDA compiler. device.cu implements it with CUDA, and
+// tests/emulated_device.cpp on the host, so that machines without a GPU test all that stands on it.
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
+#include <string>
 
-#include "common/output.hpp"
+namespace bench::device {
 
-namespace bench {
+struct Facts {
+  std::string name, uuid, cuda_version;
+  double clock_mhz, memory_clock_mhz, l2_bytes;
+  int resident_threads;  // on all its multiprocessors together
+};
 
-// Gives each rank of a node a GPU and prints which. Refuses if there is none, or if two ranks
-// would share one. Collective.
-void select_device(const World& world, const Output& output);
+// The GPUs that this process sees. With none, `why` says what is wrong.
+int count(std::string& why);
+// Makes one of them the device of all later calls.
+void open(int index);
+const Facts& facts();
+double free_bytes();
 
-// Refuses, on all ranks, if any GPU has less memory free. Collective.
-void require_device_memory(const World& world, double bytes);
+using Memory = std::shared_ptr<void>;
+Memory allocate(size_t bytes);         // zeroed
+Memory allocate_pinned(size_t bytes);  // on the host
 
-// Waits for the device, and throws if any launch has failed.
-void synchronize_device();
+// Copies in any direction, after all earlier work, and returns when it is done.
+void copy(void* to, const void* from, size_t bytes);
+// Copies within the device, and returns at once.
+void queue_copy(void* to, const void* from, size_t bytes);
 
-// Throws if the launch just made was refused.
-void check_launch();
+// Waits for all work, and throws if any has failed.
+void synchronize();
 
-using DeviceMemory = std::unique_ptr<void, void (*)(void*)>;
-DeviceMemory allocate_on_device(size_t bytes);  // zeroed
-DeviceMemory allocate_pinned(size_t bytes);     // on the host
+// Waits for earlier work, then runs host code that is handed device memory: a CUDA-aware MPI.
+void with_access(const std::function<void()>& work);
 
-// Copies in any direction, after all earlier work on the device.
-void copy_bytes(void* to, const void* from, size_t bytes);
+// Both follow all earlier work and precede all later work, in any order between them. `bulk` must
+// only launch kernels. `urgent` goes first on the device, and may also copy and wait.
+void overlap(const std::function<void()>& bulk, const std::function<void()>& urgent);
 
-// Bytes read plus bytes written per second by cudaMemcpy from one half of `scratch` to the other.
-double device_copy_bandwidth(void* scratch, size_t bytes);
+// The moment at which the device has done all that was launched before.
+using Event = std::shared_ptr<void>;
+Event record_event();
+// Waits for the later one.
+double seconds_between(const Event& earlier, const Event& later);
 
-}  // namespace bench
+}  // namespace bench::device

@@ -1,5 +1,8 @@
+// Messages to a rank's two neighbours along an axis. A buffer holds two parts: first the one that
+// travels up the axis, then the one that travels down. All functions are collective.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <vector>
 
@@ -8,28 +11,30 @@
 
 namespace bench {
 
-// Trades packed faces with both neighbours along an axis. Each buffer holds two faces of
-// `face_bytes`: first the one that travels up the axis, then the one that travels down.
-void exchange_faces(const World& world, const Decomposition& decomposition, int axis,
-                    const void* outgoing, void* incoming, size_t face_bytes);
+using Ways = std::array<size_t, 2>;  // an amount that travels up, and one that travels down
 
-// Sends `bytes` one way along an axis (0 is up), and takes what comes from the other side.
-void shift_bytes(const World& world, const Decomposition& decomposition, int axis, int way,
-                 const void* outgoing, size_t outgoing_bytes, void* incoming,
-                 size_t incoming_bytes);
+// Between buffers on the host.
+void exchange_bytes(const World& world, const Decomposition& decomposition, int axis,
+                    const void* outgoing, const Ways& outgoing_bytes, void* incoming,
+                    const Ways& incoming_bytes);
 
-// Sends a list to each neighbour along an axis. Returns all that they have sent.
+// Between buffers of space.hpp. A GPU's go through pinned memory, unless MPI is CUDA-aware.
+void exchange_in_space(const World& world, const Decomposition& decomposition, int axis,
+                       const void* outgoing, const Ways& outgoing_bytes, void* incoming,
+                       const Ways& incoming_bytes);
+
+// Tells the neighbours how much they will get, and returns how much will come.
+Ways announce(const World& world, const Decomposition& decomposition, int axis, const Ways& sent);
+
+// Sends a list to each neighbour. Returns all that they have sent.
 template <class T>
 std::vector<T> exchange_lists(const World& world, const Decomposition& decomposition, int axis,
-                              const std::vector<T>& up, const std::vector<T>& down) {
-  const size_t sent[2] = {up.size(), down.size()};
-  size_t coming[2];
-  exchange_faces(world, decomposition, axis, sent, coming, sizeof(size_t));
-  std::vector<T> arrived(coming[0] + coming[1]);
-  for (int way = 0; way < 2; ++way) {
-    shift_bytes(world, decomposition, axis, way, (way ? down : up).data(), sent[way] * sizeof(T),
-                arrived.data() + way * coming[0], coming[way] * sizeof(T));
-  }
+                              std::vector<T> up, const std::vector<T>& down) {
+  const Ways sent{up.size() * sizeof(T), down.size() * sizeof(T)};
+  const Ways coming = announce(world, decomposition, axis, sent);
+  up.insert(up.end(), down.begin(), down.end());
+  std::vector<T> arrived((coming[0] + coming[1]) / sizeof(T));
+  exchange_bytes(world, decomposition, axis, up.data(), sent, arrived.data(), coming);
   return arrived;
 }
 

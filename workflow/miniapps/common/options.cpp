@@ -3,10 +3,21 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <sstream>
 
 #include "common/errors.hpp"
 
 namespace bench {
+namespace {
+
+// NaN unless all of the text is a number.
+double parse(const std::string& text) {
+  char* end;
+  const double value = std::strtod(text.c_str(), &end);
+  return text.empty() || *end ? NAN : value;
+}
+
+}  // namespace
 
 Options::Options(std::vector<Option> declared, const std::vector<std::string>& arguments)
     : options_(std::move(declared)) {
@@ -44,13 +55,23 @@ const std::string& Options::text(const std::string& name) const {
 
 Index Options::integer(const std::string& name, Index least, Index most) const {
   const std::string& given = text(name);
-  char* end;
-  const double value = std::strtod(given.c_str(), &end);  // Takes 1e6 too.
-  if (given.empty() || *end || value != std::floor(value) || value < least || value > most) {
+  const double value = parse(given);  // Takes 1e6 too.
+  if (value != std::floor(value) || value < least || value > most) {
     throw Refusal("--" + name + " is '" + given + "'; give a whole number from " +
                   std::to_string(least) + " to " + std::to_string(most));
   }
   return static_cast<Index>(value);
+}
+
+double Options::number(const std::string& name, double least, double most) const {
+  const double value = parse(text(name));
+  if (!(value >= least && value <= most)) {
+    std::ostringstream message;
+    message << "--" << name << " is '" << text(name) << "'; give a number from " << least << " to "
+            << most;
+    throw Refusal(message.str());
+  }
+  return value;
 }
 
 const std::string& Options::choice(const std::string& name,

@@ -21,6 +21,7 @@ class Options {
   const std::vector<Option>& all() const { return options_; }
   const std::string& text(const std::string& name) const;
   Index integer(const std::string& name, Index least, Index most) const;
+  double number(const std::string& name, double least, double most) const;
   const std::string& choice(const std::string& name, const std::vector<std::string>& allowed) const;
 
  private:

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdio>
+#include <fstream>
 
 namespace bench {
 namespace {
@@ -66,6 +67,18 @@ void Output::check(const std::string& name, double error, double tolerance) {
            .number("tolerance", tolerance)
            .raw("passed", passed ? "true" : "false")
            .str());
+}
+
+void write_on_root(const std::string& path, const World& world,
+                   const std::function<void(std::ostream&)>& write) {
+  std::ofstream out;
+  if (world.is_root()) {
+    out.open(path);
+    out.precision(17);
+    write(out);
+    out.close();
+  }
+  world.refuse_if_any(out ? "" : "cannot write " + path);
 }
 
 }  // namespace bench

@@ -2,6 +2,8 @@
 // before. Only the root prints. docs/mini-apps.md describes the lines.
 #pragma once
 
+#include <functional>
+#include <iosfwd>
 #include <string>
 
 #include "common/world.hpp"
@@ -39,5 +41,9 @@ class Output {
   bool enabled_;
   bool passed_ = true;
 };
+
+// The root writes a file, with all digits of its numbers. Refuses if it cannot. Collective.
+void write_on_root(const std::string& path, const World& world,
+                   const std::function<void(std::ostream&)>& write);
 
 }  // namespace bench

@@ -10,6 +10,9 @@
 #define BENCH_INLINE inline __attribute__((always_inline))
 #endif
 
+// For a lambda in a CPU's inner loop.
+#define BENCH_INLINED __attribute__((always_inline))
+
 #if defined(__CUDA_ARCH__)
 #define BENCH_UNROLL _Pragma("unroll")
 #elif defined(__CUDACC__)
@@ -22,6 +25,14 @@ namespace bench {
 
 using Index = std::int64_t;
 using Index3 = std::array<Index, 3>;
+
+// Four values that a GPU loads in one instruction.
+template <class T>
+struct alignas(4 * sizeof(T)) Four {
+  T values[4];
+  BENCH_INLINE T& operator[](int i) { return values[i]; }
+  BENCH_INLINE const T& operator[](int i) const { return values[i]; }
+};
 
 BENCH_INLINE constexpr Index volume(const Index3& extent) {
   return extent[0] * extent[1] * extent[2];

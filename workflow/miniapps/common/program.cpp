@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "common/errors.hpp"
+#include "common/gpus.hpp"
 #include "common/placement.hpp"
 
 namespace bench {
@@ -24,7 +25,9 @@ std::string mpi_library() {
   return text.substr(0, text.find_first_of(",\n"));
 }
 
-int run_on(const World& world, const Program& program, const std::vector<std::string>& arguments) {
+int run_on(World&& world, Program program, const std::vector<std::string>& arguments) {
+  program.options.push_back(
+      {"gpu_aware_mpi", "no", "yes hands a GPU's memory to MPI; no stages it in pinned memory."});
   Output output(world);
   try {
     const Options options(program.options, arguments);
@@ -36,6 +39,8 @@ int run_on(const World& world, const Program& program, const std::vector<std::st
     output.line(JsonLine("start").text("app", program.name).str());
     output.label("mpi", mpi_library());
     print_placement(world, output);
+    world.is_gpu_aware = options.choice("gpu_aware_mpi", {"no", "yes"}) == "yes";
+    select_gpu(world, output);
     program.body(world, options, output);
     output.line(JsonLine("end").str());
     if (!output.all_checks_passed()) output.line("WRONG ANSWER: the figures above do not count.");

@@ -1,26 +1,34 @@
-// Nested wall-clock timers. All ranks must enter the same regions.
+// Nested timers. All ranks must enter the same regions.
+//
+// A GPU's regions lie between events in its queue of work, so each is charged what it launched,
+// and nothing waits. Reading a time waits for the device: do that after the timed part.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <string>
 #include <vector>
 
+#include "common/device.hpp"
 #include "common/output.hpp"
 
 namespace bench {
 
 class Regions {
  public:
+  // The time is also added to `*tally`, by the next reading at the latest.
   template <class Work>
-  void time(const std::string& name, Work&& work) {
-    enter();
+  void time(const std::string& name, Work&& work, double* tally = nullptr) {
+    mark(nullptr, nullptr);
     work();
-    leave(name);
+    mark(&totals_[name], tally);
   }
 
-  double inclusive_s(const std::string& name) const;
+  double inclusive_s(const std::string& name) { return total(name).inclusive_s; }
+  double exclusive_s(const std::string& name) { return total(name).exclusive_s; }
+  double calls(const std::string& name) { return total(name).calls; }
   // Prints calls, and inclusive and exclusive time as min, avg and max over ranks. Collective.
-  void print(const World& world, const Output& output) const;
+  void print(const World& world, const Output& output);
 
  private:
   struct Total {
@@ -29,12 +37,22 @@ class Regions {
   struct Open {
     double start_s, children_s;
   };
+  struct Mark {
+    device::Event event;
+    Total* ended;  // none where a region begins
+    double* tally;
+  };
 
-  void enter();
-  void leave(const std::string& name);
+  void mark(Total* ended, double* tally);
+  void account(double now_s, Total* ended, double* tally);
+  void settle(size_t kept);
+  Total total(const std::string& name);
 
   std::map<std::string, Total> totals_;
   std::vector<Open> open_;
+  std::deque<Mark> unread_;
+  device::Event last_read_;
+  double last_read_s_ = 0;
 };
 
 // Prints what a part of the program holds, as min, avg and max over ranks. Collective.

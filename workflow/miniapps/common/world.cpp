@@ -1,5 +1,8 @@
 #include "common/world.hpp"
 
+#include <climits>
+#include <numeric>
+
 #include "common/errors.hpp"
 
 namespace bench {
@@ -41,6 +44,15 @@ std::vector<std::string> World::gather(const std::string& text) const {
   std::vector<std::string> texts;
   for (size_t at = 0; at < all.size(); at += width) texts.emplace_back(&all[at]);
   return texts;
+}
+
+void World::share_bytes(const void* own, size_t bytes, void* all) const {
+  if (sum(bytes) > INT_MAX) throw Refusal("over 2 GiB are to be collected; use a smaller size");
+  const int count = static_cast<int>(bytes);
+  std::vector<int> counts(size_), starts(size_);
+  MPI_Allgather(&count, 1, MPI_INT, counts.data(), 1, MPI_INT, comm_);
+  std::partial_sum(counts.begin(), counts.end() - 1, starts.begin() + 1);
+  MPI_Allgatherv(own, count, MPI_BYTE, all, counts.data(), starts.data(), MPI_BYTE, comm_);
 }
 
 void World::refuse_if_any(const std::string& reason) const {

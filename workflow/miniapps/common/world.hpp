@@ -34,10 +34,21 @@ class World {
   Spread spread(double value) const;
   // Every rank's text on the root, in rank order; empty elsewhere.
   std::vector<std::string> gather(const std::string& text) const;
+  // Every rank's values on every rank, in rank order.
+  template <class T>
+  std::vector<T> share(const std::vector<T>& own) const {
+    std::vector<T> all(static_cast<size_t>(sum(own.size())));
+    share_bytes(own.data(), own.size() * sizeof(T), all.data());
+    return all;
+  }
   // Throws a Refusal on all ranks if any rank gives a reason.
   void refuse_if_any(const std::string& reason) const;
 
+  bool is_gpu_aware = false;  // MPI takes a GPU's memory.
+
  private:
+  void share_bytes(const void* own, size_t bytes, void* all) const;
+
   MPI_Comm comm_, node_comm_;
   int rank_, size_, node_rank_, node_size_;
 };

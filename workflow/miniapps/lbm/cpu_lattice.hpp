@@ -1,4 +1,4 @@
-// A rank's part of the lattice in host memory. CudaLattice has the same members.
+// A rank's part of the lattice in host memory. DeviceLattice has the same members.
 #pragma once
 
 #include "common/halo.hpp"
@@ -14,6 +14,7 @@ class CpuLattice {
  public:
   using Real = typename Precision::Real;
   using Stored = typename Precision::Stored;
+  static constexpr bool overlaps_halo = false;
 
   // The lattice starts as fluid at rest.
   CpuLattice(const World& world, const Decomposition& decomposition)
@@ -74,14 +75,11 @@ class CpuLattice {
   void exchange(int axis) {
     const Face face(field_.layout, axis, field_.parity ^ 1);
     move_face<true>(face, outgoing_.data());
-    exchange_faces(world_, decomposition_, axis, outgoing_.data(), incoming_.data(),
-                   face.values() / 2 * sizeof(Stored));
+    const size_t bytes = face.values() / 2 * sizeof(Stored);
+    exchange_bytes(world_, decomposition_, axis, outgoing_.data(), {bytes, bytes}, incoming_.data(),
+                   {bytes, bytes});
     move_face<false>(face, incoming_.data());
   }
-
-  void synchronize() const {}
-
-  double memory_bytes() const { return peak_resident_bytes(); }
 
  private:
   template <class Work>

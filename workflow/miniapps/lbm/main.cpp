@@ -1,10 +1,11 @@
 #include "common/errors.hpp"
+#include "common/field_file.hpp"
 #include "common/program.hpp"
 #include "lbm/precision.hpp"
 #include "lbm/simulation.hpp"
 
-#ifdef BENCH_CUDA
-#include "lbm/cuda_lattice.hpp"
+#ifdef BENCH_DEVICE
+#include "lbm/device_lattice.hpp"
 #else
 #include "lbm/cpu_lattice.hpp"
 #endif
@@ -30,6 +31,14 @@ Fault parse_fault(const Options& options, const Decomposition& decomposition) {
   return fault;
 }
 
+void write_velocity(const std::string& path, const World& world, const Decomposition& decomposition,
+                    const Field<Precision> field) {
+  write_field(path, world, decomposition, [=] BENCH_KERNEL(const Index3& cell) {
+    const auto u = field.flow_velocity(cell);
+    return Four<double>{u[0], u[1], u[2], 0};
+  });
+}
+
 void run(const World& world, const Options& options, Output& output) {
   const Index size = options.integer("size", Beltrami::smallest_size, 100'000);
   const Index steps = options.integer("steps", 1, 1'000'000'000);
@@ -43,9 +52,8 @@ void run(const World& world, const Options& options, Output& output) {
   output.label("lattice", format_triple(decomposition.global));
   output.label("decomposition", format_triple(decomposition.grid));
 
-#ifdef BENCH_CUDA
-  select_device(world, output);
-  CudaLattice<Precision> lattice(world, decomposition);
+#ifdef BENCH_DEVICE
+  DeviceLattice<Precision> lattice(world, decomposition);
   const double copy_gb_s = world.sum(lattice.copy_bandwidth()) / 1e9;
   output.metric("copy_bandwidth", copy_gb_s, "GB/s");
 #else
@@ -54,22 +62,27 @@ void run(const World& world, const Options& options, Output& output) {
 #endif
 
   Regions regions;
-  const double error =
-      run_checked(lattice, world, decomposition, Beltrami::for_cube(size), steps, regions, fault);
-  const double time_s = world.max(regions.inclusive_s("steps"));
+  TimedPart timed(world, regions);
+  const double error = run_checked(lattice, world, decomposition, Beltrami::for_cube(size), steps,
+                                   regions, timed, fault);
+  const double time_s = timed.seconds();
   const double mlups = cells * steps / time_s / 1e6;
   const double gb_s = mlups * bytes_per_update / 1e3;
 
   output.metric("mlups", mlups, "MLUP/s");
   output.metric("bandwidth", gb_s, "GB/s");
-#ifdef BENCH_CUDA
+#ifdef BENCH_DEVICE
   output.metric("copy_share", 100 * gb_s / copy_gb_s, "%");
 #endif
-  output.metric("memory_per_cell", world.sum(lattice.memory_bytes()) / cells, "B");
-  output.metric("halo_share", 100 * world.spread(regions.inclusive_s("halo")).mean / time_s, "%");
+  output.metric("memory_per_cell", world.sum(space::peak_bytes()) / cells, "B");
+  output.metric("halo_share", 100 * world.spread(regions.exclusive_s("halo")).mean / time_s, "%");
   output.metric("error", error, "");
   output.check("error", error, Precision::tolerance);
+  timed.print(output);
   regions.print(world, output);
+  if (const std::string& path = options.text("write_field"); !path.empty()) {
+    write_velocity(path, world, decomposition, lattice.field());
+  }
 }
 
 }  // namespace
@@ -83,6 +96,7 @@ int main(int argc, char** argv) {
         {"steps", "50", "Timed steps."},
         {"copies", "1", "Stack this many cubes into one box, for weak scaling."},
         {"decomposition", "auto", "Ranks along x, y and z, such as 1x2x2."},
+        {"write_field", "", "Write each cell's velocity at the end to this file."},
         {"fault", "none",
          "Make a mistake that the check must find: no-op, viscosity (5% too high), or halo-x, "
          "halo-y, halo-z (skipped)."}},

@@ -1,6 +1,8 @@
-add_library(memspeed_parts STATIC
-  arithmetic.cpp bandwidth.cpp latency.cpp levels.cpp messages.cpp numa.cpp stencil.cpp team.cpp)
-target_link_libraries(memspeed_parts PUBLIC common)
-
-add_executable(memspeed main.cpp)
-target_link_libraries(memspeed PRIVATE memspeed_parts)
+add_executable(memspeed main.cpp levels.cpp messages.cpp team.cpp)
+target_link_libraries(memspeed PRIVATE common)
+if(BACKEND STREQUAL "cpu")
+  target_sources(memspeed PRIVATE arithmetic.cpp bandwidth.cpp cpu.cpp latency.cpp numa.cpp stencil.cpp)
+else()
+  compile_for_backend(gpu.cpp gpu_compute.cpp gpu_memory.cpp)
+  target_sources(memspeed PRIVATE gpu.cpp gpu_compute.cpp gpu_memory.cpp)
+endif()

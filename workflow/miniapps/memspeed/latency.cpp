@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "memspeed/cycle.hpp"
 #include "memspeed/tests.hpp"
 
 namespace bench::memspeed {
@@ -13,24 +14,6 @@ struct alignas(64) Line {
 };
 
 constexpr long hops_per_round = 1024;
-
-// One cycle through all lines: a full-period linear congruential generator, less what lies outside.
-class Cycle {
- public:
-  explicit Cycle(size_t lines) : lines_(lines) {
-    while (mask_ + 1 < lines) mask_ = 2 * mask_ + 1;
-  }
-  size_t lines() const { return lines_; }
-  size_t after(size_t line) const {
-    do {
-      line = (line * 6364136223846793005u + 1442695040888963407u) & mask_;
-    } while (line >= lines_);
-    return line;
-  }
-
- private:
-  size_t lines_, mask_ = 0;
-};
 
 template <class Hop>
 void measure(Team& team, const std::string& metric, const std::string& level, size_t bytes,
@@ -52,9 +35,7 @@ void measure(Team& team, const std::string& metric, const std::string& level, si
   team.run(chase, std::min<long>(2 * cycle.lines(), 1 << 19) / hops_per_round + 1);
   const double seconds = team.measure(chase);
   team.verify(metric + " in " + level, [&](int thread, char* data) {
-    size_t line = 0;
-    for (size_t i = 0; i < hops[thread] % cycle.lines(); ++i) line = cycle.after(line);
-    return at[thread] == reinterpret_cast<Line*>(data) + line;
+    return at[thread] == reinterpret_cast<Line*>(data) + cycle.reached(hops[thread]);
   });
   team.print_value(metric, level, seconds / hops_per_round * 1e9, "ns");
 }

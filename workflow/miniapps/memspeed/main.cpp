@@ -1,82 +1,15 @@
-#include <omp.h>
-
-#include <algorithm>
-
 #include "common/program.hpp"
-#include "common/simd.hpp"
 #include "memspeed/tests.hpp"
 
 namespace bench::memspeed {
 namespace {
 
-enum class Tests { all, ceilings };
-
-void measure_level(Team& team, const Level& level, Tests tests) {
-  const std::string& name = level.name;
-  const size_t bytes = level.thread_bytes;
-  const bool is_memory = level.capacity == 0;
-  if (!is_memory) team.print_value("cache_size", name, level.capacity / 1024.0, "KiB");
-  if (!level.obstacle.empty()) return team.print_skip("all", name, level.obstacle);
-  team.print_value("working_set", name, bytes / 1024.0, "KiB");
-  team.reserve(bytes);
-  for (const Access access : {Access::read, Access::update, Access::copy}) {
-    measure_bandwidth(team, access, name, bytes);
-  }
-  if (tests != Tests::all) return;
-  for (const Access access : {Access::write, Access::triad, Access::bypass}) {
-    measure_bandwidth(team, access, name, bytes);
-  }
-  measure_read_latency(team, name, level.chase_bytes);
-  measure_write_latency(team, name, level.chase_bytes);
-  measure_stencil(team, name, bytes);
-  if (is_memory) measure_allocation(team, name, bytes);
-}
-
-void measure_team(Team& team, Tests tests) {
-  for (const Level& level : team.levels()) measure_level(team, level, tests);
-  measure_flops(team);
-  if (tests == Tests::all) measure_integer_rate_and_clock(team);
-}
-
-// Sizes grow by turns by 3/2 and 4/3: 6, 8, 12, 16 KiB and so on.
-void sweep_sizes(Team& core, size_t most_bytes) {
-  core.reserve(most_bytes);
-  for (size_t bytes = smallest_working_set; bytes <= most_bytes;
-       bytes = bytes % 3 ? bytes / 2 * 3 : bytes / 3 * 4) {
-    const std::string level = std::to_string(bytes >> 10) + "KiB";
-    measure_bandwidth(core, Access::read, level, bytes);
-    measure_read_latency(core, level, bytes);
-  }
-}
-
-// The root's first thread works, and all else sleeps. Returns the number of wrong results.
-int measure_one_core(Output& output, double sample_s, bool all, bool sweep) {
-  const World alone(MPI_COMM_SELF);
-  Team core(alone, output, 1, "core", sample_s);
-  if (all) measure_team(core, Tests::all);
-  const Level memory = core.levels().back();
-  if (all && memory.obstacle.empty()) measure_numa(core, memory.thread_bytes);
-  if (sweep) sweep_sizes(core, std::max(memory.thread_bytes, smallest_working_set));
-  return core.wrong_results();
-}
-
 void run(const World& world, const Options& options, Output& output) {
-  const Tests tests =
-      options.choice("tests", {"all", "ceilings"}) == "all" ? Tests::all : Tests::ceilings;
-  const double sample_s = options.choice("effort", {"quick", "full"}) == "quick" ? 0.01 : 0.1;
-  const bool sweep = options.choice("sweep", {"false", "true"}) == "true";
-  output.label("simd", simd::instruction_set);
-  omp_set_dynamic(0);
-
-  int wrong = 0;
-  if (world.is_root() && (tests == Tests::all || sweep)) {
-    wrong += measure_one_core(output, sample_s, tests == Tests::all, sweep);
-  }
-  rest_until_all_arrive(world);
-  Team everyone(world, output, omp_get_max_threads(), "node", sample_s);
-  measure_team(everyone, tests);
-  wrong += everyone.wrong_results();
-  if (tests == Tests::all) wrong += measure_messages(world, output, sample_s);
+  const Request request{options.choice("tests", {"all", "ceilings"}) == "all",
+                        options.choice("sweep", {"false", "true"}) == "true",
+                        options.choice("effort", {"quick", "full"}) == "quick" ? 0.01 : 0.1};
+  int wrong = measure_machine(world, output, request);
+  if (request.all) wrong += measure_messages(world, output, request.sample_s);
   output.check("wrong_results", world.max(wrong), 0);
 }
 
@@ -86,9 +19,9 @@ void run(const World& world, const Options& options, Output& output) {
 int main(int argc, char** argv) {
   return bench::run_program(
       {"memspeed",
-       "memspeed: bandwidth, latency and arithmetic of one core and of all cores together",
+       "memspeed: bandwidth, latency and arithmetic of cores or of GPUs",
        {{"tests", "all",
-         "all, or ceilings: only read, update, copy and peak FLOP/s of all cores together."},
+         "all, or ceilings: only read, update, copy and peak FLOP/s of the whole node."},
         {"effort", "quick", "quick times samples of 10 ms, and full of 100 ms."},
         {"sweep", "false", "true adds one core's read bandwidth and latency by working-set size."}},
        bench::memspeed::run},

@@ -6,6 +6,15 @@
 
 namespace bench::memspeed {
 
+struct Request {
+  bool all;  // or only the ceilings
+  bool sweep;
+  double sample_s;
+};
+
+// All tests of this build's back end. Returns the number of wrong results.
+int measure_machine(const World& world, Output& output, const Request& request);
+
 enum class Access { read, write, update, copy, triad, bypass };
 
 void measure_bandwidth(Team& team, Access access, const std::string& level, size_t bytes);

@@ -4,6 +4,7 @@ if(NOT PRECISION IN_LIST particle_mesh_precisions)
   return()
 endif()
 
+compile_for_backend(main.cpp)
 add_executable(particle-mesh main.cpp)
 target_link_libraries(particle-mesh PRIVATE common)
 target_compile_definitions(particle-mesh PRIVATE PM_PRECISION=${PRECISION})

@@ -2,6 +2,7 @@
 // collective.
 #pragma once
 
+#include "common/random.hpp"
 #include "particle_mesh/mesh.hpp"
 #include "particle_mesh/particles.hpp"
 
@@ -11,7 +12,7 @@ using Totals = std::array<double, 4>;  // mass and momentum
 
 // Calls `visit` with each node around a position, in the whole box, and its linear weight.
 template <class Real, class Visit>
-void for_each_corner(const Real (&position)[3], Visit visit) {
+BENCH_INLINE void for_each_corner(const Real (&position)[3], Visit visit) {
   for (int corner = 0; corner < 8; ++corner) {
     Index3 node;
     double weight = 1;
@@ -25,46 +26,47 @@ void for_each_corner(const Real (&position)[3], Visit visit) {
 
 // A weight for every node of the box: one factor per axis, all 1 or all random. Sums under random
 // weights agree between particles and mesh only if each node got just what it should.
-class Probe {
- public:
-  Probe(const Index3& box, bool random) {
-    for (int axis = 0; axis < 3; ++axis) {
-      for (Index i = 0; i <= box[axis]; ++i) {
-        factors_[axis].push_back(random ? 2 * random_at(3 * (i % box[axis]) + axis) : 1);
-      }
-    }
+struct Probe {
+  Index3 box;
+  bool is_random;
+
+  BENCH_INLINE double factor(int axis, Index node) const {
+    return is_random ? 2 * random_at(3 * (node == box[axis] ? 0 : node) + axis) : 1;
   }
 
-  double at(int axis, double x) const {
+  BENCH_INLINE double at(int axis, double x) const {
     const Index low = static_cast<Index>(x);
-    return factors_[axis][low] + (x - low) * (factors_[axis][low + 1] - factors_[axis][low]);
+    return factor(axis, low) + (x - low) * (factor(axis, low + 1) - factor(axis, low));
   }
-
- private:
-  std::vector<double> factors_[3];
 };
 
 // Sums `term(i)` over i, in pieces, so that rounding does not grow with the count.
 template <class Term>
 Totals sum_over(const World& world, Index count, Term term) {
-  constexpr Index piece = 4096;
-  double sums[4] = {};
-#pragma omp parallel for schedule(static) reduction(+ : sums[ : 4])
-  for (Index from = 0; from < count; from += piece) {
+  constexpr Index piece = 1024;
+  const space::Buffer<Totals> pieces(round_up(count, piece) / piece);
+  Totals* const parts = pieces.data();
+  space::for_each(pieces.size(), [=] BENCH_KERNEL(Index at) {
     Totals part{};
-    for (Index i = from; i < std::min(count, from + piece); ++i) {
+    for (Index i = at * piece; i < count && i < (at + 1) * piece; ++i) {
       const Totals each = term(i);
       for (int c = 0; c < 4; ++c) part[c] += each[c];
     }
-    for (int c = 0; c < 4; ++c) sums[c] += part[c];
+    parts[at] = part;
+  });
+  Totals sums;
+  for (int c = 0; c < 4; ++c) {
+    sums[c] =
+        world.sum(space::sum(pieces.size(), [=] BENCH_KERNEL(Index at) { return parts[at][c]; }));
   }
-  return {world.sum(sums[0]), world.sum(sums[1]), world.sum(sums[2]), world.sum(sums[3])};
+  return sums;
 }
 
 template <class Real>
-Totals totals(const World& world, const Particles<Real>& particles, const Probe& probe) {
-  return sum_over(world, particles.size(), [&](Index i) {
-    const Particle<Real> particle = particles.get(i);
+Totals totals(const World& world, const Particles<Real>& particles, const Probe probe) {
+  const ParticleArrays<Real> all = particles.arrays();
+  return sum_over(world, particles.size(), [=] BENCH_KERNEL(Index i) {
+    const Particle<Real> particle = all.get(i);
     double mass = particle.motion[0];
     for (int axis = 0; axis < 3; ++axis) mass *= probe.at(axis, particle.position[axis]);
     return Totals{mass, mass * particle.motion[1], mass * particle.motion[2],
@@ -73,20 +75,20 @@ Totals totals(const World& world, const Particles<Real>& particles, const Probe&
 }
 
 template <class Real>
-Totals totals(const World& world, const Mesh<Real>& mesh, const Probe& probe) {
-  const Decomposition& part = mesh.decomposition();
-  return sum_over(world, volume(part.extent), [&](Index i) {
-    const Index3 node{i % part.extent[0], i / part.extent[0] % part.extent[1],
-                      i / part.extent[0] / part.extent[1]};
+Totals totals(const World& world, const Mesh<Real>& mesh, const Probe probe) {
+  const Index3 origin = mesh.decomposition().origin, n = mesh.decomposition().extent;
+  const Nodes<Real> nodes = mesh.nodes();
+  return sum_over(world, volume(n), [=] BENCH_KERNEL(Index i) {
+    const Index3 node{i % n[0], i / n[0] % n[1], i / n[0] / n[1]};
     double weight = 1;
-    for (int axis = 0; axis < 3; ++axis) weight *= probe.at(axis, part.origin[axis] + node[axis]);
-    const Quad<Real> values = mesh.at(node[0], node[1], node[2]);
+    for (int axis = 0; axis < 3; ++axis) weight *= probe.factor(axis, origin[axis] + node[axis]);
+    const Quad<Real> values = nodes[node];
     return Totals{weight * values[0], weight * values[1], weight * values[2], weight * values[3]};
   });
 }
 
 // Keeps NaN, which std::max would drop.
-inline double worse(double a, double b) {
+BENCH_INLINE double worse(double a, double b) {
   return std::isnan(a) || std::isnan(b) ? INFINITY : std::max(a, b);
 }
 
@@ -102,24 +104,34 @@ inline double momentum_error(const Totals& found, const Totals& wanted) {
   return error;
 }
 
-// Of a sample of particles, relative to the strongest field on any node around them.
+inline double both_errors(const Totals& found, const Totals& wanted) {
+  return worse(mass_error(found, wanted), momentum_error(found, wanted));
+}
+
+// Of a sample of particles, relative to the strongest field on any node.
 template <class ParticleReal, class Real>
 double gather_error(const World& world, const Particles<ParticleReal>& particles,
                     const Mesh<Real>& field) {
-  const Index3& origin = field.decomposition().origin;
-  double error = 0, strongest = 0;
-  for (Index i = particles.size() - 1; i >= 0; i -= particles.size() / 20000 * 2 + 1) {
+  const Index3 origin = field.decomposition().origin, n = field.decomposition().extent;
+  const Nodes<Real> nodes = field.nodes();
+  const ParticleArrays<ParticleReal> all = particles.arrays();
+  const Index count = particles.size(), step = count / 20000 * 2 + 1;
+  const double error = space::max(round_up(count, step) / step, [=] BENCH_KERNEL(Index sample) {
+    const Index i = count - 1 - sample * step;
     Totals wanted{};
-    for_each_corner(particles.get(i).position, [&](const Index3& node, double weight) {
+    for_each_corner(all.get(i).position, [&](const Index3& node, double weight) {
       const Quad<Real> values =
-          field.at(node[0] - origin[0], node[1] - origin[1], node[2] - origin[2]);
-      for (int c = 1; c < 4; ++c) {
-        wanted[c] += weight * values[c];
-        strongest = std::max<double>(strongest, std::abs(values[c]));
-      }
+          nodes[{node[0] - origin[0], node[1] - origin[1], node[2] - origin[2]}];
+      for (int c = 1; c < 4; ++c) wanted[c] += weight * values[c];
     });
-    for (int c = 1; c < 4; ++c) error = worse(error, std::abs(particles.field()[i][c] - wanted[c]));
-  }
+    double off = 0;
+    for (int c = 1; c < 4; ++c) off = worse(off, std::abs(all.field[i][c] - wanted[c]));
+    return off;
+  });
+  const double strongest = space::max(volume(n), [=] BENCH_KERNEL(Index i) {
+    const Quad<Real> values = nodes[{i % n[0], i / n[0] % n[1], i / n[0] / n[1]}];
+    return worse(std::abs(values[1]), worse(std::abs(values[2]), std::abs(values[3])));
+  });
   return world.max(error) / world.max(strongest);
 }
 

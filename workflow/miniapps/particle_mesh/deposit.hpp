@@ -57,25 +57,16 @@ class Deposit {
     for (int p = 0; p < count;) {
       const int first = p;
       const Index cell = weights.cell[p];
-      Node low[lines] = {}, high[lines] = {};
+      CellSums<Real> sums;
       do {
-        Node carried = simd::convert<Real>(motion[p]);
-        const Real mass = carried[0];
-        carried[0] = 1;
-        carried *= mass;
-        const Node upper = weights.along[p] * carried, lower = carried - upper;
-        BENCH_UNROLL
-        for (int line = 0; line < lines; ++line) {
-          low[line] += weights.across[line][p] * lower;
-          high[line] += weights.across[line][p] * upper;
-        }
+        sums.add(weights.spot(p), quad_of<Real>(motion[p]));
       } while (++p < count && weights.cell[p] == cell);
       if (!accept(cell, first, p)) continue;
       BENCH_UNROLL
       for (int line = 0; line < lines; ++line) {
-        Node* const pair = origin + cell + weights.line_offset[line];
-        pair[0] += low[line];
-        pair[1] += high[line];
+        Node* const pair = origin + cell + weights.frame.line_offset(line);
+        pair[0] += sums.low[line];
+        pair[1] += sums.high[line];
       }
     }
   }

@@ -1,5 +1,7 @@
 #include "common/errors.hpp"
+#include "common/field_file.hpp"
 #include "common/program.hpp"
+#include "common/timed_part.hpp"
 #include "particle_mesh/simulation.hpp"
 
 namespace bench::pm {
@@ -9,18 +11,12 @@ using Precision = PM_PRECISION;
 using ParticleReal = Precision::ParticleReal;
 using Meshes = Mesh<Precision::MeshReal>;
 
-// The steps that follow a sort at once, or the others.
-struct Phase {
-  Index steps = 0;
-  double deposit_s = 0, gather_s = 0;
-};
-
 void require_room(const World& world, const Decomposition& part, const Population& population) {
   const double meshes = 2.0 * Meshes::bytes(part);
-  require_memory(world, meshes);
+  space::require(world, meshes);
   const Index count = row_starts(population, part).back();
-  require_memory(world,
-                 meshes + 1.0 * count * (Particles<ParticleReal>::bytes_each + sizeof(Slot)));
+  const double each = Particles<ParticleReal>::bytes_each + Sort<ParticleReal>::bytes_each;
+  space::require(world, meshes + (space::is_device ? 1.15 : 1) * each * count);
   world.refuse_if_any(count < most_per_rank ? "" : "a rank takes 2^31 particles at most; use more");
 }
 
@@ -32,9 +28,26 @@ void print_memory(const World& world, const Output& output,
   print_memory_of("meshes", meshes, world, output);
   print_memory_of("sort", simulation.sort.bytes(), world, output);
   print_memory_of("deposit", simulation.deposit.list_bytes(), world, output);
-  output.metric("memory_ratio", world.sum(peak_resident_bytes()) / world.sum(particles + meshes),
-                "");
+  output.metric("memory_ratio", world.sum(space::peak_bytes()) / world.sum(particles + meshes), "");
 }
+
+void write_density(const std::string& path, const World& world, const Meshes& mesh) {
+  const auto nodes = mesh.nodes();
+  write_field(path, world, mesh.decomposition(),
+              [=] BENCH_KERNEL(const Index3& at) { return nodes[at]; });
+}
+
+#ifdef BENCH_DEVICE
+double time_plain_deposit(Simulation<Precision>& simulation, Output& output) {
+  simulation.sort(simulation.particles, simulation.part);
+  Regions regions;
+  for (const char* name : {"warm_up", "timed"}) {
+    regions.time(name, [&] { deposit_plainly(simulation.particles, simulation.density); });
+  }
+  output.check("plain_deposit", simulation.deposit_error(), Precision::tolerance);
+  return regions.inclusive_s("timed");
+}
+#endif
 
 void run(const World& world, const Options& options, Output& output) {
   const Index size = options.integer("size", 4, 40'000),
@@ -53,36 +66,29 @@ void run(const World& world, const Options& options, Output& output) {
   output.label("precision", Precision::name);
   output.label("mesh", format_triple(part.global));
   output.label("decomposition", format_triple(part.grid));
-  output.label("simd", simd::instruction_set);
+  if (!space::is_device) output.label("simd", simd::instruction_set);
 
+  Phase warming, sorted, drifted;  // The sorted steps are those that follow a sort at once.
   Regions regions, untimed;
   Simulation<Precision> simulation{world, part, per_cell, filter_passes, {}};
   regions.time("create",
                [&] { simulation.particles = create_particles<ParticleReal>(population, part); });
   Totals at_start;
   regions.time("warm_up", [&] {
-    at_start = totals(world, simulation.particles, Probe(part.global, false));
-    simulation.step(untimed);
+    at_start = totals(world, simulation.particles, Probe{part.global, false});
+    simulation.step(untimed, warming);
     if (sort_every) simulation.sort(simulation.particles, part);
-    world.barrier();
   });
-  Phase sorted, drifted;
+  TimedPart timed(world, regions);
   Index sorts = 0;
-  regions.time("steps", [&] {
+  timed.run([&] {
     for (Index step = 0; step < steps; ++step) {
-      Phase& phase = sort_every && step % sort_every == 0 ? sorted : drifted;
-      phase.steps += 1;
-      phase.deposit_s -= regions.inclusive_s("deposit");
-      phase.gather_s -= regions.inclusive_s("gather");
-      simulation.step(regions);
-      phase.deposit_s += regions.inclusive_s("deposit");
-      phase.gather_s += regions.inclusive_s("gather");
+      simulation.step(regions, sort_every && step % sort_every == 0 ? sorted : drifted);
       if (sort_every && (step + 1) % sort_every == 0) {
         regions.time("sort", [&] { simulation.sort(simulation.particles, part); });
         ++sorts;
       }
     }
-    world.barrier();
   });
 
   const auto print_rate = [&](const char* name, double work, double time_s, const char* scope = "",
@@ -98,7 +104,7 @@ void run(const World& world, const Options& options, Output& output) {
   print_rate("filter_rate", cells * steps * filter_passes, regions.inclusive_s("filter"), "",
              "Mcell/s");
   print_rate("sort_rate", count * sorts, regions.inclusive_s("sort"));
-  print_rate("step_rate", count * steps, regions.inclusive_s("steps"));
+  print_rate("step_rate", count * steps, timed.seconds());
   print_rate("create_rate", count, regions.inclusive_s("create"));
   const Spread load = world.spread(simulation.particles.size());
   output.metric("imbalance", load.max / load.mean, "");
@@ -106,6 +112,13 @@ void run(const World& world, const Options& options, Output& output) {
     output.metric("error", simulation.check(at_start, population.total(), output), "");
   });
   print_memory(world, output, simulation);
+  if (const std::string& path = options.text("write_field"); !path.empty()) {
+    write_density(path, world, simulation.density);
+  }
+#ifdef BENCH_DEVICE
+  print_rate("plain_deposit_rate", count, time_plain_deposit(simulation, output), "sorted");
+#endif
+  timed.print(output);
   regions.print(world, output);
 }
 
@@ -123,7 +136,8 @@ int main(int argc, char** argv) {
         {"filter_passes", "1", "Passes of the 1-2-1 filter along each axis."},
         {"distribution", "uniform", "uniform, or clustered, which loads the ranks unevenly."},
         {"copies", "1", "Stack this many cubes into one box, for weak scaling."},
-        {"decomposition", "auto", "Ranks along x, y and z, such as 1x2x2."}},
+        {"decomposition", "auto", "Ranks along x, y and z, such as 1x2x2."},
+        {"write_field", "", "Write each node's mass and momentum at the end to this file."}},
        bench::pm::run},
       argc, argv);
 }

@@ -9,87 +9,120 @@
 namespace bench::pm {
 
 template <class Real>
-BENCH_INLINE bool is_inside(Real x, const Decomposition& part, int axis) {
-  return x >= Real(part.origin[axis]) && x < Real(part.origin[axis] + part.extent[axis]);
-}
+struct Bounds {
+  Real low[3], high[3], length[3];
 
-// A kick, then a drift. Returns the slots of those that have left, in rising order.
-template <class Real>
-std::vector<Slot> push(Particles<Real>& particles, const Decomposition& part) {
-  std::vector<Slot> left;
-#pragma omp parallel
-  {
-    std::vector<Slot> mine;
-    Real* position[3];
-    Real low[3], high[3];
+  explicit Bounds(const Decomposition& part) {
     for (int axis = 0; axis < 3; ++axis) {
-      position[axis] = particles.position(axis);
       low[axis] = Real(part.origin[axis]);
       high[axis] = Real(part.origin[axis] + part.extent[axis]);
+      length[axis] = Real(part.global[axis]);
     }
-    Quad<Real>* const motion = particles.motion();
-    const Quad<Real>* const field = particles.field();
-    const Index count = particles.size();
-#pragma omp for schedule(static) nowait
-    for (Index p = 0; p < count; ++p) {
-      const Quad<Real> kicked = motion[p] += field[p];
+  }
+
+  BENCH_INLINE bool hold(Real x, int axis) const { return x >= low[axis] && x < high[axis]; }
+};
+
+template <class Real>
+class Motion {
+ public:
+  // A kick, then a drift. It notes those that leave.
+  void push(Particles<Real>& particles, const Decomposition& part) {
+    const ParticleArrays<Real> all = particles.arrays();
+    const Bounds<Real> bounds(part);
+    // On the host, only the part of this list that is used takes memory.
+    int* const left = left_.reset(volume(part.grid) > 1 ? 1 + particles.size() : 1);
+    const Index room = left_.size();
+    space::fill(left, 1, 0);
+    space::for_each(particles.size(), [=] BENCH_KERNEL(Index p) {
+      const Quad<Real> kicked = Quad<Real>(all.motion[p]) + Quad<Real>(all.field[p]);
+      all.motion[p] = kicked;
       bool has_left = false;
       BENCH_UNROLL
       for (int axis = 0; axis < 3; ++axis) {
-        Real x = position[axis][p] + kicked[axis + 1];
-        if (__builtin_expect(!(x >= low[axis] && x < high[axis]), 0)) {
-          const Real length = Real(part.global[axis]);
-          if (x < 0) x += length;
-          if (x >= length) x -= length;  // The line above may round to the length itself.
-          has_left |= !is_inside(x, part, axis);
+        Real x = all.position[axis][p] + kicked[axis + 1];
+        if (__builtin_expect(!bounds.hold(x, axis), 0)) {
+          if (x < 0) x += bounds.length[axis];
+          // The line above may round to the length itself.
+          if (x >= bounds.length[axis]) x -= bounds.length[axis];
+          has_left |= !bounds.hold(x, axis);
         }
-        position[axis][p] = x;
+        all.position[axis][p] = x;
       }
-      if (has_left) mine.push_back(static_cast<Slot>(p));
-    }
-#pragma omp critical
-    left.insert(left.end(), mine.begin(), mine.end());
-  }
-  std::sort(left.begin(), left.end());
-  return left;
-}
-
-// Axis by axis, so that a particle reaches a diagonal neighbour in two or three hops. Collective.
-template <class Real>
-void migrate(Particles<Real>& particles, std::vector<Slot> holes, const World& world,
-             const Decomposition& part) {
-  std::vector<Particle<Real>> moving;
-  for (const Slot slot : holes) moving.push_back(particles.get(slot));
-  for (int axis = 0; axis < 3; ++axis) {
-    if (!part.is_split(axis)) continue;
-    const double length = part.global[axis], middle = part.origin[axis] + part.extent[axis] / 2.0;
-    std::vector<Particle<Real>> staying, up, down;
-    for (const Particle<Real>& particle : moving) {
-      const Real x = particle.position[axis];
-      (is_inside(x, part, axis)                 ? staying
-       : std::remainder(x - middle, length) > 0 ? up
-                                                : down)
-          .push_back(particle);
-    }
-    moving = exchange_lists(world, part, axis, up, down);
-    moving.insert(moving.end(), staying.begin(), staying.end());
+      if (!has_left) return;
+      if (const int place = 1 + space::atomic_add(left, 1); place < room) left[place] = int(p);
+    });
   }
 
-  size_t filled = 0;
-  for (const Particle<Real>& particle : moving) {
+  // Collective.
+  void migrate(Particles<Real>& particles, const World& world, const Decomposition& part) {
+    std::vector<int> holes(left_.get(0));
+    if (Index(holes.size()) >= left_.size()) throw std::runtime_error(too_fast);
+    space::copy(holes.data(), left_.data() + 1, holes.size() * sizeof(int));
+    std::sort(holes.begin(), holes.end());
+    std::vector<Particle<Real>> come = trade(take(particles, holes), world, part);
+
+    // Newcomers fill the holes, and then the end. Holes that remain are filled from the end.
+    const Index size = particles.size(), new_size = size + come.size() - holes.size();
+    std::vector<int> last;
+    for (int slot = new_size; slot < size; ++slot) {
+      if (!std::binary_search(holes.begin(), holes.end(), slot)) last.push_back(slot);
+    }
+    for (const Particle<Real>& particle : take(particles, last)) come.push_back(particle);
+    holes.erase(std::lower_bound(holes.begin(), holes.end(), new_size), holes.end());
+    for (int slot = size; slot < new_size; ++slot) holes.push_back(slot);
+    particles.resize(new_size);
+    put(particles, holes, come);
+  }
+
+  std::vector<Particle<Real>> take(const Particles<Real>& particles,
+                                   const std::vector<int>& slots) {
+    const ParticleArrays<Real> all = particles.arrays();
+    const int* const from = slots_.assign(slots);
+    Particle<Real>* const taken = moving_.reset(slots.size());
+    space::for_each(slots.size(), [=] BENCH_KERNEL(Index i) { taken[i] = all.get(from[i]); });
+    return moving_.download();
+  }
+
+  void put(Particles<Real>& particles, const std::vector<int>& slots,
+           const std::vector<Particle<Real>>& come) {
+    const ParticleArrays<Real> all = particles.arrays();
+    const int* const to = slots_.assign(slots);
+    const Particle<Real>* const given = moving_.assign(come);
+    space::for_each(slots.size(), [=] BENCH_KERNEL(Index i) { all.set(to[i], given[i]); });
+  }
+
+ private:
+  static constexpr const char* too_fast =
+      "a particle has gone past the neighbouring rank in one step";
+
+  // Axis by axis, so that a particle reaches a diagonal neighbour in two or three hops.
+  static std::vector<Particle<Real>> trade(std::vector<Particle<Real>> moving, const World& world,
+                                           const Decomposition& part) {
+    const Bounds<Real> bounds(part);
     for (int axis = 0; axis < 3; ++axis) {
-      if (!is_inside(particle.position[axis], part, axis)) {
-        throw std::runtime_error("a particle has gone past the neighbouring rank in one step");
+      if (!part.is_split(axis)) continue;
+      const double length = part.global[axis], middle = part.origin[axis] + part.extent[axis] / 2.0;
+      std::vector<Particle<Real>> staying, up, down;
+      for (const Particle<Real>& particle : moving) {
+        const Real x = particle.position[axis];
+        const bool is_above = std::remainder(x - middle, length) > 0;
+        (bounds.hold(x, axis) ? staying : is_above ? up : down).push_back(particle);
+      }
+      moving = exchange_lists(world, part, axis, std::move(up), down);
+      moving.insert(moving.end(), staying.begin(), staying.end());
+    }
+    for (const Particle<Real>& particle : moving) {
+      for (int axis = 0; axis < 3; ++axis) {
+        if (!bounds.hold(particle.position[axis], axis)) throw std::runtime_error(too_fast);
       }
     }
-    if (filled == holes.size()) particles.resize(particles.size() + 1);
-    particles.set(filled < holes.size() ? holes[filled++] : particles.size() - 1, particle);
+    return moving;
   }
-  // From the highest hole down, so that the last particle is never a hole itself, unless this one.
-  for (; holes.size() > filled; holes.pop_back()) {
-    particles.set(holes.back(), particles.get(particles.size() - 1));
-    particles.resize(particles.size() - 1);
-  }
-}
+
+  space::Buffer<int> left_;  // their number, and then their slots
+  space::Buffer<int> slots_;
+  space::Buffer<Particle<Real>> moving_;
+};
 
 }  // namespace bench::pm

@@ -1,12 +1,8 @@
 #pragma once
 
-#include "common/simd.hpp"
+#include "particle_mesh/quad.hpp"
 
 namespace bench::pm {
-
-// Four values side by side: a node of a mesh, a particle's mass and velocity, or its field.
-template <class T>
-using Quad = simd::Vec<T, 4>;
 
 // `tolerance` bounds the relative errors of checks.hpp, which are all from rounding.
 struct fp64 {

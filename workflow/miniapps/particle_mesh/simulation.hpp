@@ -3,12 +3,24 @@
 
 #include "common/regions.hpp"
 #include "particle_mesh/checks.hpp"
+#include "particle_mesh/creation.hpp"
+#include "particle_mesh/motion.hpp"
+
+#ifdef BENCH_DEVICE
+#include "particle_mesh/device_kernels.hpp"
+#else
 #include "particle_mesh/deposit.hpp"
 #include "particle_mesh/gather.hpp"
-#include "particle_mesh/motion.hpp"
 #include "particle_mesh/sort.hpp"
+#endif
 
 namespace bench::pm {
+
+// Some of the steps, and the time that their regions take.
+struct Phase {
+  Index steps = 0;
+  double deposit_s = 0, gather_s = 0;
+};
 
 template <class Precision>
 struct Simulation {
@@ -22,6 +34,7 @@ struct Simulation {
   Mesh<Real> density{world, part}, field{world, part};
   Deposit<Precision> deposit{};
   Sort<ParticleReal> sort{};
+  Motion<ParticleReal> motion{};
 
   void smooth() {
     for (Index pass = 0; pass < filter_passes; ++pass) filter(density, field);
@@ -29,14 +42,21 @@ struct Simulation {
 
   void find_field() { take_gradient(density, -repulsion / per_cell, field); }
 
-  void step(Regions& regions) {
-    regions.time("deposit", [&] { deposit(particles, density); });
+  // `phase` must last as long as `regions`.
+  void step(Regions& regions, Phase& phase) {
+    phase.steps += 1;
+    regions.time("deposit", [&] { deposit(particles, density); }, &phase.deposit_s);
     regions.time("filter", [&] { smooth(); });
     regions.time("field", [&] { find_field(); });
-    regions.time("gather", [&] { gather(field, particles); });
-    std::vector<Slot> left;
-    regions.time("push", [&] { left = push(particles, part); });
-    regions.time("migrate", [&] { migrate(particles, std::move(left), world, part); });
+    regions.time("gather", [&] { gather(field, particles); }, &phase.gather_s);
+    regions.time("push", [&] { motion.push(particles, part); });
+    regions.time("migrate", [&] { motion.migrate(particles, world, part); });
+  }
+
+  double deposit_error() const {
+    const Probe random{part.global, true};
+    const Totals found = totals(world, density, random);
+    return both_errors(found, totals(world, particles, random));
   }
 
   // Runs the kernels once more on the particles as they are. Returns the largest error.
@@ -46,18 +66,15 @@ struct Simulation {
       output.check(name, error, Precision::tolerance);
       largest = worse(largest, error);
     };
-    const auto report_both = [&](const char* name, const Totals& found, const Totals& wanted) {
-      report(name, worse(mass_error(found, wanted), momentum_error(found, wanted)));
-    };
     output.check("particle_count", std::abs(world.sum(particles.size()) - count_at_start), 0);
-    const Probe even(part.global, false), random(part.global, true);
+    const Probe even{part.global, false};
     const Totals now = totals(world, particles, even);
     report("mass", mass_error(now, at_start));
     report("momentum", momentum_error(now, at_start));
     deposit(particles, density);
-    report_both("deposit", totals(world, density, random), totals(world, particles, random));
+    report("deposit", deposit_error());
     smooth();
-    report_both("filter", totals(world, density, even), now);
+    report("filter", both_errors(totals(world, density, even), now));
     find_field();
     gather(field, particles);
     report("gather", gather_error(world, particles, field));

@@ -8,6 +8,8 @@
 #include <numeric>
 #include <utility>
 
+#include "common/decomposition.hpp"
+#include "common/memory.hpp"
 #include "particle_mesh/particles.hpp"
 
 namespace bench::pm {
@@ -15,6 +17,8 @@ namespace bench::pm {
 template <class Real>
 class Sort {
  public:
+  static constexpr size_t bytes_each = sizeof(Slot);
+
   // The particles' field is lost.
   void operator()(Particles<Real>& particles, const Decomposition& part) {
     if (particles.size() >= capacity_) {
@@ -24,7 +28,7 @@ class Sort {
     most_ = std::max(most_, particles.size());
     order_by_plane(particles, part);
     order_within_planes(particles, part);
-    rearrange(particles);
+    rearrange(particles, order());
   }
 
   double bytes() const { return 1.0 * most_ * sizeof(Slot); }
@@ -78,28 +82,6 @@ class Sort {
         for (size_t i = 0; i < slots.size(); ++i) sorted[next[cells[i]]++] = slots[i];
       }
     }
-  }
-
-  void rearrange(Particles<Real>& particles) const {
-    const Index count = particles.size();
-    const Slot* const from = order();
-    Real *x = particles.position(0), *y = particles.position(1), *z = particles.position(2);
-    Quad<Real>*motion = particles.motion(), *spare = particles.field();
-#pragma omp parallel
-    {
-#pragma omp for schedule(static)
-      for (Index p = 0; p < count; ++p)
-        spare[p] = Quad<Real>{x[from[p]], y[from[p]], z[from[p]], 0};
-#pragma omp for schedule(static)
-      for (Index p = 0; p < count; ++p) {
-        const Quad<Real> position = spare[p];
-        x[p] = position[0];
-        y[p] = position[1];
-        z[p] = position[2];
-        spare[p] = motion[from[p]];
-      }
-    }
-    particles.swap_motion_and_field();
   }
 
   Index capacity_ = 0, most_ = 0;

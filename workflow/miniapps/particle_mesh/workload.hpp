@@ -1,5 +1,5 @@
 // The particles at the start, and the force on them. Lengths are in cells and times in steps.
-// This file needs only the standard library, so that a peer's driver can run the same work.
+// This file needs neither MPI nor a library of ours, so that a peer's driver can run the same work.
 //
 // Particles are numbered cell by cell through the whole box, and all about one follows from its
 // number. So any thread of any rank can make any cell's particles, and gets the same ones.
@@ -10,25 +10,19 @@
 #include <cstdint>
 #include <vector>
 
+#include "common/random.hpp"
+
 namespace bench::pm {
 
 // The field is -repulsion * grad(smoothed density) / mean density: a soft gas.
 constexpr double repulsion = 0.002;
 
-// The finaliser of SplitMix64, as a number in [0, 1) with 24 bits.
-inline double random_at(std::uint64_t counter) {
-  std::uint64_t z = (counter + 1) * 0x9e3779b97f4a7c15u;
-  z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9u;
-  z = (z ^ (z >> 27)) * 0x94d049bb133111ebu;
-  return static_cast<std::int32_t>((z ^ (z >> 31)) >> 40) * 0x1p-24;
-}
-
 struct Seed {
-  double offset[3];  // within its cell
-  double mass;       // 1 on average
-  double velocity[3];
+  double offset[3]{};  // within its cell
+  double mass;         // 1 on average
+  double velocity[3]{};
 
-  explicit Seed(std::int64_t number) : mass(0.5 + random_at(8 * number)) {
+  constexpr explicit Seed(std::int64_t number) : mass(0.5 + random_at(8 * number)) {
     for (int axis = 0; axis < 3; ++axis) {
       offset[axis] = random_at(8 * number + 1 + axis);
       velocity[axis] = 0.2 * random_at(8 * number + 4 + axis) - 0.08;

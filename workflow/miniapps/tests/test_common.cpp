@@ -1,4 +1,5 @@
 #include "common/decomposition.hpp"
+#include "common/energy.hpp"
 #include "common/memory.hpp"
 #include "tests/testing.hpp"
 
@@ -44,4 +45,32 @@ TEST(a_parent_control_group_limits_the_memory) {
   root.write("sys/fs/cgroup/memory/job/memory.limit_in_bytes", "2048\n");
   const double version_1 = available_bytes(root.path());
   EXPECT(node == 8000 * 1024 && version_2 == 4096 && version_1 == 2048, node, version_2, version_1);
+}
+
+TEST(rapl_counts_packages_and_their_memory_across_a_wrap) {
+  const testing::Scratch root;
+  const auto zone = [&](const std::string& number, const std::string& name, long microjoules) {
+    const std::string path = "sys/class/powercap/intel-rapl:" + number;
+    root.write(path + "/name", name + "\n");
+    root.write(path + "/max_energy_range_uj", "100000000\n");
+    root.write(path + "/energy_uj", std::to_string(microjoules) + "\n");
+  };
+  const auto set = [&](long first, long second, long memory, long counted_twice) {
+    zone("0", "package-0", first);
+    zone("0:0", "core", counted_twice);
+    zone("0:1", "dram", memory);
+    zone("1", "psys", counted_twice);
+    zone("2", "package-1", second);
+  };
+  set(1'000'000, 95'000'000, 0, 0);
+  EnergyMeter meter(rapl_counters(root.path()));
+  meter.start();
+  set(8'000'000, 15'000'000, 500'000, 77'000'000);
+  meter.stop();
+  EXPECT(std::abs(meter.joules() - (7 + 20 + 0.5)) < 1e-9, meter.joules());
+
+  meter.start();
+  root.write("sys/class/powercap/intel-rapl:2/energy_uj", "");
+  meter.stop();
+  EXPECT(std::isnan(meter.joules()), "a part must not pass for the whole");
 }

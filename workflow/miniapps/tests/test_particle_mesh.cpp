@@ -29,9 +29,10 @@ struct Gas {
                                                                       part)} {}
 
   void advance(int steps, int sort_every) {
+    Phase phase;
     Regions regions;
     for (int step = 1; step <= steps; ++step) {
-      simulation.step(regions);
+      simulation.step(regions, phase);
       if (step % sort_every == 0) simulation.sort(simulation.particles, part);
     }
   }
@@ -53,7 +54,7 @@ TEST(a_linear_field_is_gathered_exactly) {
     gather(gas.simulation.field, particles);
     EXPECT(particles.size() == 9 * 6 * 7 * 3, particles.size());
     for (Index i = 0; i < particles.size(); ++i) {
-      const auto at = particles.get(i);
+      const auto at = particles.arrays().get(i);
       for (int c = 1; c < 4; ++c) {
         const double wanted = linear(c, at.position[0], at.position[1], at.position[2]);
         EXPECT(std::abs(particles.field()[i][c] - wanted) < rounding<decltype(precision)>,
@@ -94,7 +95,7 @@ TEST(the_deposit_matches_a_plain_loop_on_any_threads_in_any_order) {
         auto& simulation = gas.simulation;
         std::map<Index3, Totals> plain;
         for (Index i = 0; i < simulation.particles.size(); ++i) {
-          const auto particle = simulation.particles.get(i);
+          const auto particle = simulation.particles.arrays().get(i);
           for_each_corner(particle.position, [&](const Index3& n, double weight) {
             Totals& node = plain[{n[0] % box[0], n[1] % box[1], n[2] % box[2]}];
             for (int c = 0; c < 4; ++c)
@@ -123,7 +124,7 @@ TEST(a_sort_orders_the_particles_by_cell_and_changes_none) {
   };
   const auto by_cell = [&](const auto& a, const auto& b) { return cell(a) < cell(b); };
   std::vector<Particle<float>> wanted;
-  for (Index i = 0; i < particles.size(); ++i) wanted.push_back(particles.get(i));
+  for (Index i = 0; i < particles.size(); ++i) wanted.push_back(particles.arrays().get(i));
   EXPECT(!std::is_sorted(wanted.begin(), wanted.end(), by_cell), "they have moved");
   std::stable_sort(wanted.begin(), wanted.end(), by_cell);
   gas.simulation.sort(particles, gas.part);

@@ -1,0 +1,16 @@
+// Which GPU a rank has, and what NVML says of it. A build for the CPU has none. Both are
+// collective.
+#pragma once
+
+#include "common/energy.hpp"
+#include "common/output.hpp"
+
+namespace bench {
+
+// Gives each rank a GPU, by its rank on the node, and prints which. Refuses if there is none.
+void select_gpu(const World& world, const Output& output);
+
+// The counter of this rank's GPU, unless a lower rank has the same GPU.
+Counters gpu_energy_counters(const World& world);
+
+}  // namespace bench

@@ -1,0 +1,29 @@
+// The part of a run that counts, which may come in several stretches: its time by the host's clock,
+// with all ranks and GPUs at rest at both ends, and its energy. It is also the region "steps".
+#pragma once
+
+#include <functional>
+
+#include "common/energy.hpp"
+#include "common/regions.hpp"
+
+namespace bench {
+
+// All members are collective.
+class TimedPart {
+ public:
+  TimedPart(const World& world, Regions& regions);
+
+  void run(const std::function<void()>& work);
+  double seconds() const { return world_.max(seconds_); }
+  // Prints how much of the time lies in regions, and the energy from each source that all have.
+  void print(const Output& output);
+
+ private:
+  const World& world_;
+  Regions& regions_;
+  EnergyMeter rapl_, nvml_;
+  double seconds_ = 0;
+};
+
+}  // namespace bench

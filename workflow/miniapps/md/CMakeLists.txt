@@ -1,0 +1,10 @@
+set(md_precisions fp64 mixed fp32)
+if(NOT PRECISION IN_LIST md_precisions)
+  message(STATUS "md has no precision ${PRECISION}, and is left out")
+  return()
+endif()
+
+compile_for_backend(main.cpp)
+add_executable(md main.cpp data_file.cpp eam_file.cpp material.cpp sutton_chen.cpp)
+target_link_libraries(md PRIVATE common)
+target_compile_definitions(md PRIVATE MD_PRECISION=${PRECISION})

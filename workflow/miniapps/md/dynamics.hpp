@@ -1,0 +1,86 @@
+// Velocity Verlet, with each phase under a region's timer. All functions are collective.
+#pragma once
+
+#include "md/material.hpp"
+#include "md/system.hpp"
+
+namespace bench::md {
+
+// A kick and then a drift, each for a number of steps. With `watch`, returns the square of the
+// longest way that an atom of this rank has come since the last rebuild.
+template <class System>
+double integrate(const System& system, const Material& material, double kick_steps,
+                 double drift_steps, bool watch) {
+  using Real = typename System::Real;
+  using Total = typename System::Total;
+  const Total kick = kick_steps * material.time_step / (material.mass * material.energy_per_mv2);
+  const Total drift = drift_steps * material.time_step;
+  const Motion<Total> motion = system.motion();
+  Real* const points = system.lists().points;
+  const Four<Real>* const listed = system.listed_points();
+  const auto move = [=] BENCH_KERNEL(Index slot) {
+    Four<Real> point{};
+    BENCH_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      const Index at = axis * motion.slots + slot;
+      const Total speed = motion.velocity[at] += kick * motion.force[at];
+      points[System::Kind::at(slot, axis)] = point[axis] = motion.position[at] += drift * speed;
+    }
+    return distance_squared(point, listed[slot]);
+  };
+  if (watch) return space::max(motion.slots, move);
+  space::for_each(motion.slots, move);
+  return 0;
+}
+
+// The own atoms' densities, kept where their forces will be, become the fourth values of points.
+template <class System, class Potential>
+void find_embedding_slopes(const System& system, const Potential potential) {
+  const auto lists = system.lists();
+  auto* const density = system.motion().force;
+  System::Kernels::densities(lists, potential, density);
+  space::for_each(lists.own_slots, [=] BENCH_KERNEL(Index slot) {
+    lists.points[System::Kind::at(slot, 3)] = potential.embed(density[slot]).slope;
+  });
+}
+
+template <class System, class Potential>
+void find_forces(System& system, const Potential& potential, Regions& regions) {
+  if constexpr (Potential::is_embedded) {
+    regions.time("force", [&] { find_embedding_slopes(system, potential); });
+    regions.time("communication", [&] {
+      system.ghosts().template update<typename System::Kind, 3, 1>(system.lists().points);
+    });
+  }
+  regions.time("force",
+               [&] { System::Kernels::forces(system.lists(), potential, system.motion().force); });
+}
+
+// The forces must be those of the present positions. Returns the number of rebuilds.
+template <class System, class Potential>
+Index advance(System& system, const Potential& potential, const Material& material, Index steps,
+              Regions& regions) {
+  const Index every = material.rebuild_every;
+  Index rebuilds = 0;
+  for (Index step = 1; step <= steps; ++step) {
+    double moved_squared;
+    // The half kick that ends a step and the one that begins the next are made as one.
+    regions.time("integration", [&] {
+      moved_squared = integrate(system, material, step == 1 ? 0.5 : 1, 1, every == 0);
+    });
+    bool is_due;
+    regions.time("communication", [&] {
+      is_due = every ? step % every == 0
+                     : system.world().max(moved_squared) > material.skin * material.skin / 4;
+      if (!is_due)
+        system.ghosts().template update<typename System::Kind, 0, 3>(system.lists().points);
+    });
+    if (is_due) system.rebuild(regions);
+    rebuilds += is_due;
+    find_forces(system, potential, regions);
+  }
+  regions.time("integration", [&] { integrate(system, material, steps ? 0.5 : 0, 0, false); });
+  return rebuilds;
+}
+
+}  // namespace bench::md

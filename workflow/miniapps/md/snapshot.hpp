@@ -1,0 +1,45 @@
+// A rank's atoms on the host, in fp64, with positions in the whole box.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "common/space.hpp"
+#include "md/domain.hpp"
+#include "md/material.hpp"
+
+namespace bench::md {
+
+struct Seen {
+  Index id;
+  Vector position, velocity, force;
+};
+
+template <class System>
+std::vector<Seen> take_snapshot(const System& system) {
+  const auto motion = system.motion();
+  std::vector<Index> ids(motion.slots);
+  space::copy(ids.data(), motion.id, ids.size() * sizeof(Index));
+  std::vector<Seen> atoms(motion.slots);
+  std::vector<typename System::Total> values(motion.slots);
+  const auto fetch = [&](const typename System::Total* from, Vector Seen::* to,
+                         const Vector& origin) {
+    for (int axis = 0; axis < 3; ++axis) {
+      space::copy(values.data(), from + axis * motion.slots, values.size() * sizeof *from);
+      for (size_t i = 0; i < atoms.size(); ++i) (atoms[i].*to)[axis] = origin[axis] + values[i];
+    }
+  };
+  fetch(motion.position, &Seen::position, system.domain().centre);
+  fetch(motion.velocity, &Seen::velocity, {});
+  fetch(motion.force, &Seen::force, {});
+  for (size_t i = 0; i < atoms.size(); ++i) atoms[i].id = ids[i];
+  atoms.erase(std::remove_if(atoms.begin(), atoms.end(), [](const Seen& a) { return a.id < 0; }),
+              atoms.end());
+  return atoms;
+}
+
+// All ranks' atoms, as a data file that LAMMPS reads. Collective.
+void write_data_file(const std::string& path, const std::vector<Seen>& own, const World& world,
+                     const Domain& domain, const Material& material);
+
+}  // namespace bench::md

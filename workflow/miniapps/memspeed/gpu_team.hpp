@@ -1,0 +1,73 @@
+// The GPUs that are measured together, one for each rank. All members are collective.
+#pragma once
+
+#include "common/space.hpp"
+#include "memspeed/team.hpp"
+
+namespace bench::memspeed {
+
+class GpuTeam {
+ public:
+  GpuTeam(const World& world, Output& output, double sample_s)
+      : world_(world),
+        output_(output),
+        sample_s_(sample_s),
+        nodes_(world.sum(world.node_rank() == 0)) {}
+
+  // Seconds per round on the slowest GPU, between two events. `launch(rounds)` queues the work.
+  double measure(const std::function<void(long rounds)>& launch) const {
+    launch(1);  // A kernel is loaded at its first use.
+    const auto time = [&](long rounds) {
+      space::synchronize();
+      world_.barrier();
+      const device::Event start = device::record_event();
+      launch(rounds);
+      return world_.max(device::seconds_between(start, device::record_event()));
+    };
+    return calibrated_seconds(time, sample_s_, 5);
+  }
+
+  // The same for work that is queued once for each round.
+  double measure_each(const std::function<void()>& launch) const {
+    return measure([&](long rounds) {
+      for (long round = 0; round < rounds; ++round) launch();
+    });
+  }
+
+  void verify(const std::string& what, double mistakes) {
+    if (world_.max(mistakes != 0) == 0) return;
+    output_.check(what, 1, 0);
+    ++wrong_results_;
+  }
+
+  // A rate is given for one GPU, and summed over a node; on several nodes, over the run too.
+  void print_rate(const std::string& metric, const std::string& level, double rate,
+                  const std::string& unit) const {
+    const std::string prefix = level.empty() ? "" : level + "/";
+    output_.metric(metric, rate, unit, prefix + "gpu");
+    output_.metric(metric, rate * world_.size() / nodes_, unit, prefix + "node");
+    if (nodes_ > 1) output_.metric(metric, rate * world_.size(), unit, prefix + "run");
+  }
+
+  const World& world() const { return world_; }
+  const Output& output() const { return output_; }
+  int wrong_results() const { return wrong_results_; }
+
+ private:
+  const World& world_;
+  Output& output_;
+  double sample_s_, nodes_;
+  int wrong_results_ = 0;
+};
+
+// In gpu_memory.cpp. With `all`, also what is no ceiling.
+void measure_device_memory(GpuTeam& team, bool all);
+void measure_l2_bandwidth(GpuTeam& team);
+void measure_device_latency(GpuTeam& team);
+
+// In gpu_compute.cpp.
+void measure_device_flops(GpuTeam& team);
+void measure_host_transfers(GpuTeam& team);
+void measure_launches(GpuTeam& team);
+
+}  // namespace bench::memspeed
