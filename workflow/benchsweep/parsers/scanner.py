@@ -5,6 +5,7 @@ names landmarks, which are short phrases, and reads them and the text between th
 number counts only once something follows it.
 """
 
+import functools
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -25,6 +26,7 @@ _LOOK_BEHIND = 256
 LONGEST_BODY = 4 << 20
 
 
+@functools.cache
 def phrase(pattern: str) -> re.Pattern[str]:
     """A pattern in which a space stands for any white space."""
     return re.compile(pattern.replace(" ", r"\s++"))
@@ -54,25 +56,26 @@ def last_match(pattern: re.Pattern[str], word: str, text: str) -> re.Match[str] 
 
 
 class Landmarks:
-    """Phrases by name. Each starts with plain text, so a block without that is skipped at once."""
+    """Phrases by name. Each starts with plain text, so a block without that is skipped at once.
+
+    They are compiled on first use, since most campaigns have no log of most formats.
+    """
 
     def __init__(self, **phrases: str) -> None:
-        self._each = [
-            (name, _plain_start(pattern), phrase(pattern)) for name, pattern in phrases.items()
-        ]
+        self._each = [(name, _plain_start(pattern), pattern) for name, pattern in phrases.items()]
 
     def find(self, text: str, start: int) -> list[tuple[int, str, re.Match[str]]]:
         found = [
             (match.start(), name, match)
             for name, word, pattern in self._each
             if (first := _first(word, text, start)) >= 0
-            for match in pattern.finditer(text, max(start, first - 1))
+            for match in phrase(pattern).finditer(text, max(start, first - 1))
         ]
         return sorted(found, key=itemgetter(0))
 
     def occur_in(self, text: str) -> bool:
         return any(
-            (first := _first(word, text)) >= 0 and pattern.search(text, first)
+            (first := _first(word, text)) >= 0 and phrase(pattern).search(text, first)
             for _, word, pattern in self._each
         )
 
