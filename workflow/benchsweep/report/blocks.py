@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from benchsweep.report.drawing.shapes import Drawing
 
+_WIDEST = 30
+
 
 @dataclass(frozen=True)
 class Link:
@@ -47,6 +49,10 @@ class Table:
     @property
     def numeric(self) -> set[int]:
         return {i for i in self.filled if any(row[i].value is not None for row in self.rows)}
+
+    def width(self, column: int) -> int:
+        """In characters: what a column needs, so that its longest cell takes few lines."""
+        return min(_WIDEST, max(len(row[column].text + row[column].note) for row in self.rows))
 
 
 @dataclass(frozen=True)

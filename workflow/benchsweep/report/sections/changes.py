@@ -90,6 +90,7 @@ def _table(catalogue: Catalogue, name: str, changes: Sequence[Change]) -> Table:
     rows = [
         [
             marks.case_cell(change.new, _label(catalogue, change), catalogue.case_link(change.new)),
+            Cell(ratio_text(change.ratio), change.ratio.value),
             Cell(
                 change.ratio.verdict or "",
                 tone=_TONES.get(change.ratio.verdict, ""),
@@ -97,7 +98,6 @@ def _table(catalogue: Catalogue, name: str, changes: Sequence[Change]) -> Table:
                 .removeprefix(change.ratio.verdict or "")
                 .strip(":, "),
             ),
-            Cell(ratio_text(change.ratio), change.ratio.value),
             Cell(interval_text(change.ratio), tone="quiet"),
             Cell(heading(change.rule, change.unit)),
             marks.number(change.ratio.base, catalogue.case_link(change.base)),
@@ -108,7 +108,7 @@ def _table(catalogue: Catalogue, name: str, changes: Sequence[Change]) -> Table:
     caption = "The figures are geometric means, which the ratios rest on."
     if len(rows) < len(changes):
         caption += f" These are {len(rows)} of {len(changes):,}; `benchsweep compare` gives all."
-    columns = ["Case", "Verdict", "Ratio", "95% interval", "Metric", "Baseline", "New"]
+    columns = ["Case", "Ratio", "Verdict", "95% interval", "Metric", "Baseline", "New"]
     return Table(name, columns, rows, caption)
 
 

@@ -27,7 +27,12 @@ def _caption(shared: str, text: str) -> str:
 def _all_series(catalogue: Catalogue, app: AppCases) -> list[Series]:
     found = (series for each in catalogue.campaigns.values() for series in each.series)
     places = {pool: i for i, pool in enumerate(app.labels)}
-    own = (series for series in found if series.points[0].pool in places)
+    own = (
+        series
+        for series in found
+        if series.points[0].pool in places
+        and all(1e-100 < point.efficiency < 1e100 for point in series.points)  # Else it overflowed.
+    )
     return sorted(own, key=lambda series: places[series.points[0].pool])
 
 

@@ -87,7 +87,12 @@ def nodes_section(catalogue: Catalogue) -> Section:
             if hosts := [host for host, each in assessment.hosts.items() if each == verdict]:
                 lead = catalogue.within(name, f"{len(hosts):,} {verdict}")
                 blocks.append(Note(compress_hosts(hosts), lead, tone))
-    rankings = [(name, r) for name, each in catalogue.campaigns.items() for r in each.rankings]
+    rankings = [
+        (name, ranking)
+        for name, each in reversed(catalogue.campaigns.items())
+        if name in catalogue.featured
+        for ranking in each.rankings
+    ]
     rankings.sort(key=lambda pair: not pair[1].standings[0].is_slow)
     shown = rankings[:_MOST_RANKINGS]
     blocks += gallery([_figure(catalogue, *pair) for pair in shown], shown=4)

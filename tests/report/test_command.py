@@ -1,0 +1,64 @@
+import shutil
+from xml.etree import ElementTree
+
+import pytest
+
+from synthetic import store_runs
+
+LABELS = ["=1+1", "$x^$", "<b>\x01"]
+
+
+@pytest.fixture
+def stored(workspace):
+    workspace.site(scheduler="slurm", partitions={"cpu": {"cores_per_node": 8}})
+    workspace.app("toy", "toy {label}", params={"label": "plain"})
+    workspace.campaign(
+        {"app": "toy", "params": {"label": LABELS}},
+        {"app": "toy", "each_node": True, "nodelist": "n[1-8]"},
+    )
+    store_runs(workspace, lambda case, _: f"Rate: {50 if case.screened == ('n3',) else 100}\n")
+    return workspace
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_a_copy_gives_the_same_page_and_figures_in_another_process(stored):
+    copy = shutil.copytree(stored.results, stored.root / "elsewhere" / "renamed")
+    for seed, folder in enumerate([stored.results, copy], 1):
+        stored.env["PYTHONHASHSEED"] = str(seed)
+        stored.benchsweep("report", folder, "--figures", folder / "figures")
+    figures = contents(copy / "figures")
+    assert (copy / "report.html").read_bytes() == (stored.results / "report.html").read_bytes()
+    assert figures == contents(stored.results / "figures")
+    texts = {each.text for each in ElementTree.fromstring(figures["toy-rate.svg"]).iter()}
+    assert {"label $x^$", "label =1+1"} < texts
+    assert figures["toy-rate.pdf"].startswith(b"%PDF")
+    assert b"/FontFile2" in figures["toy-rate.pdf"]
+
+
+def test_a_page_loads_no_heavy_library_and_its_tables_hold_no_formula(stored):
+    stored.env["PYTHONPROFILEIMPORTTIME"] = "1"
+    output = stored.benchsweep("report", "results/c")
+    loaded = {line.rpartition("|")[2].strip() for line in output.splitlines()}
+    assert "jinja2" in loaded
+    assert not loaded & {"matplotlib", "pandas", "snakemake"}
+    assert "'=1+1" in {row["label"] for row in stored.table("summary")}
+    assert (stored.results / "failed-hosts.txt").read_text() == "n3\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        (["--figures", "Snakefile"], "is a file; give --figures the name of a folder"),
+        (["--figures", "f", "--tables-only"], "--tables-only makes no page"),
+        (["--ignore", "nodes"], "give two or more"),
+        (["results/c", "--ignore", "node"], "'node' is no axis"),
+        (["--devices", "devices.yaml"], "'cheap' is no price"),
+        (["--devices", "none.yaml"], "none.yaml"),
+    ],
+)
+def test_bad_options_are_refused_by_name(stored, options, complaint):
+    stored.write("devices.yaml", "devices: {A card: {price: cheap}}")
+    assert complaint in stored.benchsweep("report", "results/c", *options, status=2)
