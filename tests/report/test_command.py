@@ -40,12 +40,12 @@ def test_a_copy_gives_the_same_page_and_figures_in_another_process(stored):
 
 def test_a_page_loads_no_heavy_library_and_its_tables_hold_no_formula(stored):
     stored.env["PYTHONPROFILEIMPORTTIME"] = "1"
-    output = stored.benchsweep("report", "results/c")
+    output = stored.benchsweep("report", shutil.copytree(stored.results, stored.root / "copy"))
     loaded = {line.rpartition("|")[2].strip() for line in output.splitlines()}
     assert "jinja2" in loaded
-    assert not loaded & {"matplotlib", "pandas", "snakemake"}
-    assert "'=1+1" in {row["label"] for row in stored.table("summary")}
-    assert (stored.results / "failed-hosts.txt").read_text() == "n3\n"
+    assert not loaded & {"matplotlib", "pandas", "pydantic", "snakemake"}
+    assert ",'=1+1," in (stored.root / "copy" / "summary.csv").read_text()
+    assert (stored.root / "copy" / "failed-hosts.txt").read_text() == "n3\n"
 
 
 @pytest.mark.parametrize(

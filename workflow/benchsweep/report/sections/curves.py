@@ -110,6 +110,8 @@ def _groups(
 
 
 def _layouts(catalogue: Catalogue, app: AppCases, rule: MetricRule) -> Iterator[Figure]:
+    if len({pool.case.shape.threads for pool in app.labels}) < 2:
+        return
     by_threads = defaultdict(list)  # of a node
     for i, group in enumerate(_groups(catalogue, app, rule, _LAYOUT)):
         for pool in sorted(group, key=lambda pool: pool.case.shape.threads):
