@@ -1,8 +1,12 @@
+import re
 import shutil
 from xml.etree import ElementTree
 
 import pytest
 
+from benchsweep.campaign.device_file import load_ratings
+from benchsweep.campaign.ratings import Rating
+from support import REPOSITORY
 from synthetic import store_runs
 
 LABELS = ["=1+1", "$x^$", "<b>\x01"]
@@ -46,6 +50,15 @@ def test_a_page_loads_no_heavy_library_and_its_tables_hold_no_formula(stored):
     assert not loaded & {"matplotlib", "pandas", "pydantic", "snakemake"}
     assert ",'=1+1," in (stored.root / "copy" / "summary.csv").read_text()
     assert (stored.root / "copy" / "failed-hosts.txt").read_text() == "n3\n"
+
+
+def test_the_manuals_file_of_devices_is_read(tmp_path):
+    manual = (REPOSITORY / "docs" / "report.md").read_text()
+    (tmp_path / "devices.yaml").write_text(re.search(r"^devices:[^`]+", manual, re.MULTILINE)[0])
+    assert list(load_ratings(tmp_path / "devices.yaml").values()) == [
+        Rating(1555, 400, (2, "USD/h")),
+        Rating(717, 320, (1199, "USD")),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -151,11 +151,14 @@ def report(
     ] = None,
 ) -> None:
     """Write the tables and the report. The first of several campaigns is the baseline."""
-    from benchsweep.cli.control import store_of
     from benchsweep.cli.report import write_reports
 
+    if not folders:  # Only then is there a config to read, and pydantic to load.
+        from benchsweep.cli.control import store_of
+
+        folders = [store_of(request_of(config, campaign=campaign)).root]
     write_reports(
-        folders or [store_of(request_of(config, campaign=campaign)).root],
+        folders,
         output,
         tables_only=tables_only,
         figures=figures,

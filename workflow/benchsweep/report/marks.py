@@ -99,6 +99,13 @@ def precision_keys(pools: Iterable[Pool]) -> list[Key]:
     return [(precision, Style(colour_of(precision), "", (), width=6)) for precision in precisions]
 
 
+def spaced(items: Sequence[T], most: int) -> list[T]:
+    """Evenly, with the first and the last."""
+    if len(items) <= most:
+        return list(items)
+    return [items[i * (len(items) - 1) // (most - 1)] for i in range(most)]
+
+
 def panels(lines: Sequence[T], size: Callable[[T], int]) -> Iterator[tuple[Sequence[T], str]]:
     """Many lines go into several plots of a few. Each comes with a note for its caption."""
     kept, points = [], 0

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from benchsweep.analysis.summary import Pool
 from benchsweep.common.text import count
 from benchsweep.report import marks
-from benchsweep.report.blocks import Block, Cell, Fold, Section, Table, first_of, gallery
+from benchsweep.report.blocks import Block, Cell, Figure, Fold, Section, Table, first_of, gallery
 from benchsweep.report.cases import AppCases, share_columns
 from benchsweep.report.catalogue import Catalogue
 from benchsweep.report.labels import is_imported
 from benchsweep.report.sections import curves, regions, scopes, speed
 
-_MOST_METRICS, _MANY = 24, 24
+_MOST_METRICS, _MANY, _MOST_UNFOLDED = 24, 24, 8
 
 
 def _case_table(catalogue: Catalogue, app: AppCases) -> Table:
@@ -41,6 +41,15 @@ def _case_table(catalogue: Catalogue, app: AppCases) -> Table:
     )
 
 
+def _one_of_each_first(figures: list[Figure]) -> list[Block]:
+    """Many lines make many plots of one title, and all but the first are folded."""
+    if len(figures) <= _MOST_UNFOLDED:
+        return list(gallery(figures))
+    firsts = {figure.title: i for i, figure in reversed(list(enumerate(figures)))}
+    order = sorted(range(len(figures)), key=lambda i: firsts[figures[i].title] != i)
+    return list(gallery([figures[i] for i in order], shown=len(firsts)))
+
+
 def _plots(catalogue: Catalogue, app: AppCases) -> list[Block]:
     figures = [
         *speed.figures(catalogue, app),
@@ -50,7 +59,7 @@ def _plots(catalogue: Catalogue, app: AppCases) -> list[Block]:
     along = list(curves.figures(catalogue, app))
     if len(along) == 1:  # More keep to their own rows, where scaling stands beside its efficiency.
         return list(gallery(along + figures))
-    lines = list(gallery(along, shown=8))
+    lines = _one_of_each_first(along)
     if lines and figures and len(app.labels) > _MANY:  # Then the lines say more than the bars.
         return [*lines, Fold("Plots of every case", list(gallery(figures)), bool(app.checks))]
     return [*gallery(figures), *lines]

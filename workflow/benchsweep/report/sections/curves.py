@@ -16,7 +16,7 @@ from benchsweep.report.drawing.scales import Axis, spans
 from benchsweep.report.drawing.xy import REFERENCE, Curve, Plot, Point
 from benchsweep.report.labels import tell_apart
 
-_MOST_HEADLINES, _LEAST_SWEPT, _MOST_ROWS = 2, 4, 300
+_MOST_HEADLINES, _LEAST_SWEPT, _MOST_SWEPT, _MOST_ROWS = 2, 4, 100, 300
 _LAYOUT = ("ranks_per_node", "threads")
 
 
@@ -133,11 +133,13 @@ def _layouts(catalogue: Catalogue, app: AppCases, rule: MetricRule) -> Iterator[
 
 def _sweeps(catalogue: Catalogue, app: AppCases, rule: MetricRule) -> Iterator[Figure]:
     for name in [n for n in varying([pool.axes for pool in app.labels]) if n not in AXES][:3]:
-        all_lines = []
+        all_lines, is_thinned = [], False
         for group in _groups(catalogue, app, rule, (name,)):
             line = [(at, p) for p in group if isinstance(at := p.axes.get(name), int | float)]
             if len({at for at, _ in line}) >= _LEAST_SWEPT:
-                all_lines.append(sorted(line, key=lambda each: each[0]))
+                ordered = sorted(line, key=lambda each: each[0])
+                all_lines.append(marks.spaced(ordered, _MOST_SWEPT))
+                is_thinned |= len(line) > _MOST_SWEPT
         for lines, note in marks.panels(all_lines, len):
             places = sorted({at for line in lines for at, _ in line})
             # Values that double lie mostly near the smallest.
@@ -145,6 +147,7 @@ def _sweeps(catalogue: Catalogue, app: AppCases, rule: MetricRule) -> Iterator[F
             ticks = {at: f"{at:g}" for at in places} if len(places) < 12 else None
             x = Axis(name.removeprefix("param_"), log=is_log, from_zero=False, ticks=ticks)
             plot, shared = _lines(catalogue, app, rule, lines, x, [name])
+            note += f" {_MOST_SWEPT} evenly spaced cases of a line are drawn." * is_thinned
             caption = _caption(shared, marks.direction(rule).strip() + note)
             yield Figure(f"{title(rule)} by {x.label}", caption, plot.draw())
 

@@ -140,9 +140,14 @@ class _Builder:
 
     def _by_system(self, app: AppCases, rule: MetricRule) -> dict[str, list[Pool]]:
         groups = defaultdict(list)
-        for pool in app.measuring(rule):
-            if pool.is_current:
+        screened = defaultdict(list)
+        for pool in (each for each in app.measuring(rule) if each.is_current):
+            if pool.case.screened:
+                screened[self._systems[pool], setting(pool, "screened")].append(pool)
+            else:
                 groups[self._systems[pool]].append(pool)
+        for (system, _), nodes in screened.items():  # The best of many nodes is only the luckiest.
+            groups[system].append(sorted(nodes, key=lambda p: merit(p, rule))[len(nodes) // 2])
         is_aside = len(self.apps) > 1 and all(map(is_imported, app.labels))
         most = _MOST_IMPORTED if is_aside else _MOST_SYSTEMS
         if len(groups) <= most:
@@ -189,6 +194,7 @@ class _Builder:
                     case = words(pool.axes, named - {*DEVICE_AXES, "gpus_per_node"})
                 else:
                     case = words(pool.axes, named)
+                case += " (the median node)" * bool(pool.case.screened)
                 yield Row(link, metric, system, case, entries, fits)
                 link, metric = None, ""
 

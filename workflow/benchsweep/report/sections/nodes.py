@@ -16,7 +16,7 @@ from benchsweep.report.drawing.xy import REFERENCE, Curve, Plot, Point
 from benchsweep.report.labels import words
 
 _MOST_RANKINGS, _MOST_NAMED, _MOST_POINTS, _MOST_SLOW, _OTHERS = 12, 8, 200, 100, 5
-_LINE_HEIGHT = 13
+_MOST_INTERVALS, _LINE_HEIGHT = 40, 13
 _TONES = {"failed": "bad", "slow": "bad", "untested": "warn", "ok": "good"}
 
 
@@ -28,6 +28,8 @@ def _name(ranking: Ranking) -> str:
 
 def _point(catalogue: Catalogue, ranking: Ranking, each: Standing, place: int, host: str) -> Point:
     own = marks.point(catalogue, each.pool, host, ranking.rule, place)
+    if len(ranking.standings) > _MOST_INTERVALS:  # They would hide the points.
+        return replace(own, y=each.relative, low=None, high=None)
     power = 1 if ranking.rule.better == "higher" else -1
     low, high = (
         each.relative * (end / own.y) ** power if end and end > 0 else None
@@ -42,7 +44,11 @@ def _figure(catalogue: Catalogue, campaign: str, ranking: Ranking) -> Figure:
     points: dict[bool, list[Point]] = {False: [], True: []}
     hosts = {}
     for place, each in enumerate(standings, 1):
-        if place % stride == 0 or place == len(standings) or place <= _MOST_SLOW:
+        if (
+            place % stride == 0
+            or place == len(standings)
+            or place <= max(_OTHERS, _MOST_SLOW * each.is_slow)
+        ):
             hosts[float(place)] = host = compress_hosts(each.pool.case.screened)
             points[each.is_slow].append(_point(catalogue, ranking, each, place, host))
     curves = [

@@ -40,7 +40,7 @@ def _ranked(catalogue: Catalogue, app: AppCases, rule: MetricRule, pools: list[P
     ordered = sorted(pools, key=lambda pool: (-merit(pool, rule), pool.median(rule.name)))
     drawn = min(len(ordered), _MOST_RANKED)
     points = defaultdict(list)
-    for place in (i * (len(ordered) - 1) // (drawn - 1) for i in range(drawn)):
+    for place in marks.spaced(range(len(ordered)), drawn):
         pool = ordered[place]
         points[pool.case.precision].append(
             marks.point(catalogue, pool, app.labels[pool], rule, place + 1)
