@@ -16,6 +16,7 @@ from benchsweep.store.folder import Store
 from benchsweep.store.records import Outcome, Record
 from support import RATE
 from synthetic import EXITED, store_runs
+from unit.test_limits import DATASHEET, assessed, declare
 
 CLUSTER = {"scheduler": "slurm", "partitions": {"cpu": {"cores_per_node": 8}}}
 BOX = """\
@@ -136,6 +137,29 @@ def test_speed_stands_against_error_in_the_colours_of_the_precisions(workspace):
     assert wide.centre[0] < narrow.centre[0]
     assert wide.centre[1] > narrow.centre[1]
     assert bars == [wide.colour, narrow.colour] == ["#0072b2", "#009e73"]
+
+
+def test_a_case_at_its_memory_ceiling_lies_on_the_roof(workspace):
+    declare(workspace, {}, datasheet=DATASHEET)
+    page = Page(Store(assessed(workspace, rate=10).results.root))  # 10 bytes each: 100 GB/s
+    drawing = page.figure("machine", "Roofline of a, 8x1").drawing
+    ((x, y),) = (each.shapes[-1].centre for each in shapes(drawing.shapes, Group) if each.link)
+    roofs = [line.points for line in shapes(drawing.shapes, Line) if line.width > 1]
+    (((x0, y0), (x1, y1)),) = (ends for ends in roofs if ends[0][1] != ends[1][1])
+    assert y == pytest.approx(y0 + (x - x0) * (y1 - y0) / (x1 - x0))
+    assert {"fp64 200", "fp32 400", "memory 100 GB/s", "L2 900 GB/s"} < set(
+        texts(page.figure("machine", "Roofline of a, 8x1"))
+    )
+    assert "100% of ceiling" in page.summary
+
+
+def test_the_first_screen_shows_the_median_of_screened_nodes_not_the_best(workspace):
+    workspace.site(**CLUSTER)
+    workspace.app("toy", "toy")
+    workspace.campaign({"app": "toy", "each_node": True, "nodelist": "n[1-5]"})
+    page = Page(store_runs(workspace, lambda case, _: f"Rate: 10{case.screened[0][1]}\n"))
+    assert ">103<" in page.summary
+    assert "n3 (the median node)" in page.summary
 
 
 def test_sixty_scaling_lines_are_all_drawn_and_each_looks_unlike_its_neighbours(workspace):

@@ -153,7 +153,7 @@ def report(
     """Write the tables and the report. The first of several campaigns is the baseline."""
     from benchsweep.cli.report import write_reports
 
-    if not folders:  # Only then is there a config to read, and pydantic to load.
+    if not folders:  # Only then is there a config to read, and its models to load.
         from benchsweep.cli.control import store_of
 
         folders = [store_of(request_of(config, campaign=campaign)).root]

@@ -86,9 +86,11 @@ def line_styles(pools: Sequence[Pool]) -> list[Style]:
     """Colour always stands for precision; markers and dashes tell lines apart without it."""
     seen: Counter[str] = Counter()
     styles: list[Style] = []
+    is_one_each = len({colour_of(pool.case.precision) for pool in pools}) == len(pools)
     for pool in pools:
         colour = colour_of(pool.case.precision)
-        shape = MARKERS[len(styles) % len(MARKERS)]
+        nth = precision_order(pool.case.precision)[0] if is_one_each else len(styles)
+        shape = MARKERS[nth % len(MARKERS)]
         styles.append(Style(colour, shape, _DASHES[seen[colour] % len(_DASHES)]))
         seen[colour] += 1
     return styles

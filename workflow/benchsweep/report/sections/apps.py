@@ -58,7 +58,7 @@ def _plots(catalogue: Catalogue, app: AppCases) -> list[Block]:
     ]
     along = list(curves.figures(catalogue, app))
     if len(along) == 1:  # More keep to their own rows, where scaling stands beside its efficiency.
-        return list(gallery(along + figures))
+        return list(gallery(figures + along))
     lines = _one_of_each_first(along)
     if lines and figures and len(app.labels) > _MANY:  # Then the lines say more than the bars.
         return [*lines, Fold("Plots of every case", list(gallery(figures)), bool(app.checks))]

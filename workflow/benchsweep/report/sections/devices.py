@@ -173,7 +173,7 @@ def _blocks(catalogue: Catalogue, entrants: list[_Entrant]) -> Iterator[Block]:
     rows = [row for ranking in rankings.values() for row in _rows(catalogue, ranking, kinds)]
     columns = ["Device", "Precision", "Place", _measure(kinds), "Against one device", "Of ceiling"]
     columns += ["Of data sheet", "Per watt", "Per price", "Campaign", "Logs"]
-    caption = "Several devices are held against as many times the best case of one."
+    caption = "Against one device: the speed of n devices, over n times the best of one."
     caption *= any(row[4].text for row in rows)
     caption += first_of(_MOST_ROWS, len(rows), "entries", "summary.csv")
     yield Table(f"Ranking in {_apps(kinds)}", columns, rows[:_MOST_ROWS], caption)
