@@ -140,7 +140,7 @@ def test_speed_stands_against_error_in_the_colours_of_the_precisions(workspace):
 
 
 def test_a_case_at_its_memory_ceiling_lies_on_the_roof(workspace):
-    declare(workspace, {}, datasheet=DATASHEET)
+    declare(workspace, {"layout": "8x1"}, datasheet=DATASHEET)
     page = Page(Store(assessed(workspace, rate=10).results.root))  # 10 bytes each: 100 GB/s
     drawing = page.figure("machine", "Roofline of a, 8x1").drawing
     ((x, y),) = (each.shapes[-1].centre for each in shapes(drawing.shapes, Group) if each.link)

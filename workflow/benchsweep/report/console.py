@@ -33,7 +33,8 @@ def print_failures(results: Results) -> None:
             print(f"  log: {os.path.relpath(run.log)}")
     if len(groups) > _MOST_CAUSES:
         print(f"{count(len(groups) - _MOST_CAUSES, 'more cause')} in runs.csv")
-    if any(group[0].status is Status.INCOMPLETE for group in groups):
+    own = [run for group in groups for run in group if not run.source]  # not the imported
+    if any(run.status is Status.INCOMPLETE for run in own):
         print("If a pattern is at fault, mend it and use `benchsweep report`: no run is needed.")
-    if groups:
+    if own:
         print("`benchsweep retry` makes a new attempt at these.")
