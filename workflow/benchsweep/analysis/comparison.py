@@ -154,8 +154,9 @@ def _compare(
 
 def _without_verdict(matching: Matching, changes: Sequence[Change]) -> Iterator[Unmatched]:
     judged = {(change.new, change.rule.name) for change in changes if change.ratio.verdict}
-    for _, new in matching.pairs:
-        names = [rule.name for rule in new.headlines if rule.better]
+    for base, new in matching.pairs:
+        lost = (rule for rule in base.headlines if rule.name in new.reading.headline)
+        names = dict.fromkeys(rule.name for rule in (*new.headlines, *lost) if rule.better)
         if not names:
             yield Unmatched("new", new.axes, "no headline metric says what is `better`", new.runs)
         for name in (name for name in names if (new, name) not in judged):
