@@ -73,9 +73,11 @@ def jitter(repeat):
     return 1 + (repeat - 2) / 1000
 
 
-def ours(**metrics):
+def ours(unit="", **metrics):
     lines = [{"benchsweep": "start"}]
-    lines += ({"benchsweep": "metric", "metric": m, "value": v} for m, v in metrics.items())
+    lines += (
+        {"benchsweep": "metric", "metric": m, "value": v, "unit": unit} for m, v in metrics.items()
+    )
     return "".join(f"{json.dumps(line)}\n" for line in [*lines, {"benchsweep": "end"}])
 
 
@@ -305,6 +307,15 @@ def test_a_metric_that_comes_only_in_parts_is_shown(workspace):
     rows = page.table("app-toy", "Parts")
     assert {row["Part"].text: row["Median"].value for row in rows} == {"read": 2, "solve": 30}
     assert {"read", "solve", "time (s)"} < set(texts(page.figure("app-toy", "time, part by part")))
+
+
+def test_a_figure_in_another_unit_says_so_and_shares_no_plot(workspace):
+    workspace.app("toy", "toy {kind}", params={"kind": ""}, parser="benchsweep", metrics={})
+    workspace.campaign({"app": "toy", "params": {"kind": [*"abc"]}})
+    logs = {"a": ours("eV", heat=1), "b": ours("eV", heat=2), "c": ours("J", heat=3)}
+    page = Page(store_runs(workspace, lambda case, _: logs[case.params["kind"]]))
+    assert [row["heat (eV)"].note for row in page.table("app-toy", "Cases")] == ["", "", "J"]
+    assert {"kind a", "kind b", "kind c"} - set(texts(page.figure("app-toy", "heat"))) == {"kind c"}
 
 
 def test_profiled_runs_are_listed_though_they_give_no_figure(workspace):

@@ -29,7 +29,9 @@ class AppCases:
         return [rule for rule in self.metrics if rule.name in (*checked, ERROR)]
 
     def measuring(self, rule: MetricRule) -> list[Pool]:
-        return [pool for pool in self.labels if pool.sample(rule.name)]
+        """A case that gives the metric in another unit cannot share its plots."""
+        samples = [(pool, sample) for pool in self.labels if (sample := pool.sample(rule.name))]
+        return [pool for pool, sample in samples if sample.unit == samples[0][1].unit]
 
     def narrowed(self, pools: Container[Pool]) -> "AppCases":
         """To some of its cases, with the same labels; to all, if it has none of those."""

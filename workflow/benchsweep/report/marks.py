@@ -11,7 +11,7 @@ from benchsweep.report.blocks import Cell
 from benchsweep.report.cases import interval, median, percent
 from benchsweep.report.catalogue import Catalogue
 from benchsweep.report.drawing.frame import Key, Style
-from benchsweep.report.drawing.palette import colour_of, precision_order
+from benchsweep.report.drawing.palette import PRECISIONS, colour_of, precision_order
 from benchsweep.report.drawing.rows import Row
 from benchsweep.report.drawing.shapes import MARKERS
 from benchsweep.report.drawing.xy import Point
@@ -86,10 +86,11 @@ def line_styles(pools: Sequence[Pool]) -> list[Style]:
     """Colour always stands for precision; markers and dashes tell lines apart without it."""
     seen: Counter[str] = Counter()
     styles: list[Style] = []
+    own_markers = {precision: i for i, precision in enumerate(PRECISIONS)}
     is_one_each = len({colour_of(pool.case.precision) for pool in pools}) == len(pools)
     for pool in pools:
         colour = colour_of(pool.case.precision)
-        nth = precision_order(pool.case.precision)[0] if is_one_each else len(styles)
+        nth = own_markers.get(pool.case.precision, 0) if is_one_each else len(styles)
         shape = MARKERS[nth % len(MARKERS)]
         styles.append(Style(colour, shape, _DASHES[seen[colour] % len(_DASHES)]))
         seen[colour] += 1

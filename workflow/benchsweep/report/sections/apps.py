@@ -1,8 +1,10 @@
 """The page of an app: its plots, and the table of its cases."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from benchsweep.analysis.summary import Pool
+from benchsweep.campaign.cases import MetricRule
 from benchsweep.common.text import count
 from benchsweep.report import marks
 from benchsweep.report.blocks import Block, Cell, Figure, Fold, Section, Table, first_of, gallery
@@ -20,15 +22,22 @@ def _case_table(catalogue: Catalogue, app: AppCases) -> Table:
     others = [*app.checks, *app.metrics[:_MOST_METRICS]]
     others = [rule for rule in dict.fromkeys(others) if rule not in headlines]
 
+    units = {rule: app.unit(rule) for rule in (*headlines, *others)}
+
+    def median(pool: Pool, rule: MetricRule) -> Cell:
+        sample = pool.sample(rule.name)
+        other_unit = sample.unit if sample and sample.unit != units[rule] else ""
+        return replace(marks.median_cell(sample), note=other_unit)
+
     def cells(pool: Pool) -> Iterator[Cell]:
         yield marks.case_cell(pool, app.labels[pool])
         yield marks.number(len(pool.runs))
         yield catalogue.logs(pool.runs)
         for rule in headlines:
-            yield marks.median_cell(pool.sample(rule.name))
+            yield median(pool, rule)
             yield marks.interval_cell(pool.sample(rule.name))
         yield from (marks.share_cell(column.get(pool)) for column in shares.values())
-        yield from (marks.median_cell(pool.sample(rule.name)) for rule in others)
+        yield from (median(pool, rule) for rule in others)
 
     columns = [name for rule in headlines for name in (app.heading(rule), "95% interval")]
     listed = catalogue.listed(app)

@@ -162,9 +162,10 @@ def _blocks(catalogue: Catalogue, comparison: Comparison, names: Sequence[str]) 
     )
     if judged:
         yield Note(method_text(comparison))
-        yield _table(catalogue, "Headline metrics", judged)
-    yield from _unmatched(catalogue, comparison, names)
     yield from _differences(comparison, names)
+    yield from _unmatched(catalogue, comparison, names)
+    if judged:
+        yield _table(catalogue, "Headline metrics", judged)
     others = [c for c in comparison.changes if not c.ratio.verdict and c.scope == c.rule.scope]
     if others := sorted((c for c in others if c.rule.better), key=lambda c: c.ratio.value):
         table = _table(catalogue, "Other metrics", others)

@@ -157,9 +157,9 @@ def _rows(
             efficiency = each.value / single.value / each.device.count
         yield [
             Cell(str(each.device), link=catalogue.case_link(pool), note=_origin(each, kinds)),
+            marks.median_cell(pool.main(each.rule.name)),
             marks.case_cell(pool, pool.case.precision),
             marks.number(place),
-            marks.median_cell(pool.main(each.rule.name)),
             marks.share_cell(efficiency),
             *_efficiencies(catalogue, each),
             catalogue.campaign_cell(catalogue.campaign_of[pool]),
@@ -171,7 +171,7 @@ def _blocks(catalogue: Catalogue, entrants: list[_Entrant]) -> Iterator[Block]:
     rankings, kinds = _rankings(entrants), _kinds(entrants)
     yield from gallery([_figure(catalogue, p, r) for p, r in rankings.items() if len(r) > 1])
     rows = [row for ranking in rankings.values() for row in _rows(catalogue, ranking, kinds)]
-    columns = ["Device", "Precision", "Place", _measure(kinds), "Against one device", "Of ceiling"]
+    columns = ["Device", _measure(kinds), "Precision", "Place", "Against one device", "Of ceiling"]
     columns += ["Of data sheet", "Per watt", "Per price", "Campaign", "Logs"]
     caption = "Against one device: the speed of n devices, over n times the best of one."
     caption *= any(row[4].text for row in rows)

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from benchsweep.common.text import count
 from benchsweep.report.blocks import Cell, Link, Note, Section, Table, first_of
 from benchsweep.report.catalogue import Catalogue
 
@@ -49,5 +48,5 @@ def findings_section(catalogue: Catalogue) -> Section:
     total = sum(map(len, found.values()))
     columns = ["Kind", "Campaign", "Evidence, and what to do", "Log"]
     caption = first_of(len(rows), total, "findings", "findings.csv")
-    table = Table(count(total, "finding"), columns, rows, caption)
+    table = Table("The weightiest kinds first", columns, rows, caption)
     return Section("findings", "Findings", "", [table] * bool(rows))

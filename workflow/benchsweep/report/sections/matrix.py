@@ -201,7 +201,9 @@ class _Builder:
 
 def make_matrix(catalogue: Catalogue, comparisons: Sequence[Comparison]) -> Matrix:
     builder = _Builder(catalogue, comparisons)
-    rows = [row for app in builder.apps for row in builder.rows(app)]
+    by_app = [list(builder.rows(app)) for app in builder.apps]
+    by_app.sort(key=lambda own: not any(row.has_precisions for row in own))
+    rows = [row for own in by_app for row in own]
     caption = (
         "Each app's best case, beside the same in other precisions. Medians; "
         "\N{PLUS-MINUS SIGN} is half the width of the 95% interval."

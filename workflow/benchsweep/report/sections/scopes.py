@@ -1,7 +1,7 @@
 """Metrics that come in parts: by function, by cache level, or by whatever an app names."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from benchsweep.analysis.summary import Pool, Sample
@@ -52,19 +52,25 @@ def _rows(catalogue: Catalogue, app: AppCases, parts: _Parts) -> Iterator[Row]:
             )
 
 
+def _unit(samples: Mapping[str, Sample]) -> str:
+    return next(iter(samples.values())).unit
+
+
 def figures(catalogue: Catalogue, app: AppCases) -> Iterator[Figure]:
+    """Of what the app declares, and of profiles. The rest is often physics, and no performance."""
     divided = []
     for rule, parts in _scoped(app).items():
+        unit = _unit(next(iter(parts.values())))
         several = {
             pool: samples
             for pool, samples in parts.items()
-            if len({each.estimate.median for each in samples.values()}) > 1
+            if _unit(samples) == unit and len({s.estimate.median for s in samples.values()}) > 1
         }
-        if several and not rule.name.endswith(("_min", "_max", "_calls")):
-            divided.append((rule, several))
-    for rule, parts in divided[:_MOST_PLOTS]:
+        is_wanted = rule != MetricRule(rule.name) or unit in ("s", "%")
+        if several and is_wanted and not rule.name.endswith(("_min", "_max")):
+            divided.append((rule, unit, several))
+    for rule, unit, parts in divided[:_MOST_PLOTS]:
         drawn = dict(sorted(parts.items(), key=lambda each: -len(each[1]))[:_MOST_CASES])
-        unit = next(sample.unit for samples in drawn.values() for sample in samples.values())
         is_cut = len(drawn) < len(parts) or any(len(s) > _MOST_SCOPES for s in drawn.values())
         yield Figure(
             f"{title(rule)}, part by part",
