@@ -1,7 +1,9 @@
 """Build the mini-apps directly, with warnings as errors."""
 
+import fcntl
 import json
 import os
+import shutil
 import subprocess
 
 from benchsweep.campaign.cases import Tools
@@ -14,9 +16,10 @@ SOURCES = REPOSITORY / "workflow/miniapps"
 TOOLS = Tools("test", cxx=str(PROGRAMS / "mpicxx"))
 
 
-def build(folder, target, flags="-O2 -march=native", sources=SOURCES, **options):
-    env = toolchain_environment(TOOLS)
-    env |= build_variables(find_compilers(TOOLS, "cpu", env), flags, folder)
+def build(folder, target, flags="-O2 -march=native", sources=SOURCES, tools=TOOLS, **options):
+    folder.mkdir(exist_ok=True)
+    env = toolchain_environment(tools)
+    env |= build_variables(find_compilers(tools, "cpu", env), flags, folder)
     defined = [f"-D{name}={value}" for name, value in options.items()]
     configure = ["-S", sources, "-B", folder, "-G", "Ninja"]
     for arguments in (
@@ -28,8 +31,19 @@ def build(folder, target, flags="-O2 -march=native", sources=SOURCES, **options)
     return folder / "bin" / target
 
 
-def launch(program, *arguments, ranks=1, threads=1):
-    env = os.environ | {"OMP_NUM_THREADS": str(threads), "OMP_WAIT_POLICY": "passive"}
+def shared_build(tmp_path_factory, target, precision="fp32", backend="cpu", **options):
+    """Made once for all tests and workers. The apps of one precision share their library."""
+    root = tmp_path_factory.getbasetemp()
+    root = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+    options |= {"PRECISION": precision, "BACKEND": backend, "BUILD_TESTS": "ON"}
+    flags = "-O1" if backend == "emulated" else "-O3 -march=native"
+    with (root / f"{precision}-{backend}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        return build(root / f"{precision}-{backend}", target, flags, **options)
+
+
+def launch(program, *arguments, ranks=1, threads=1, **variables):
+    env = os.environ | {"OMP_NUM_THREADS": str(threads), "OMP_WAIT_POLICY": "passive"} | variables
     command = [PROGRAMS / "mpiexec", "-n", str(ranks), program, *map(str, arguments)]
     return subprocess.run(command, env=env, capture_output=True, text=True, timeout=600)
 
@@ -37,6 +51,23 @@ def launch(program, *arguments, ranks=1, threads=1):
 def lines_of(done, kind):
     lines = [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
     return [line for line in lines if line["benchsweep"] == kind]
+
+
+def labels(done):
+    return {line["name"]: line["value"] for line in lines_of(done, "label")}
+
+
+def failed_checks(done):
+    return {check["name"] for check in lines_of(done, "check") if not check["passed"]}
+
+
+def changed_sources(folder, file, right, wrong):
+    """A copy of the sources with a mistake in it."""
+    sources = shutil.copytree(SOURCES, folder / "sources")
+    text = (sources / file).read_text()
+    assert right in text
+    (sources / file).write_text(text.replace(right, wrong))
+    return sources
 
 
 def metrics(done):

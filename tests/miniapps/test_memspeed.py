@@ -7,7 +7,16 @@ from pathlib import Path
 import pytest
 
 from benchsweep.common.topology import read_topology
-from miniapps.building import SOURCES, TOOLS, build, launch, lines_of, metrics
+from miniapps.building import (
+    TOOLS,
+    build,
+    changed_sources,
+    failed_checks,
+    launch,
+    lines_of,
+    metrics,
+    shared_build,
+)
 from support import need
 
 pytestmark = pytest.mark.xdist_group("memspeed")
@@ -20,7 +29,7 @@ EVERY_LEVEL = [
 
 @pytest.fixture(scope="session")
 def memspeed(tmp_path_factory):
-    return build(tmp_path_factory.mktemp("memspeed"), "memspeed", "-O3 -march=native")
+    return shared_build(tmp_path_factory, "memspeed")
 
 
 @pytest.mark.parametrize(("ranks", "threads"), [(1, 1), (3, 1), (2, 3), (2, 17)])
@@ -55,15 +64,13 @@ def test_it_keeps_to_its_affinity_mask(memspeed):
 
 
 def test_a_kernel_that_skips_work_gives_a_wrong_answer(tmp_path):
-    sources = shutil.copytree(SOURCES, tmp_path / "sources")
-    kernels = sources / "memspeed/stream_kernels.hpp"
-    kernels.write_text(
-        kernels.read_text().replace("at < data + length;", "at + stride < data + length;")
-    )
+    right, wrong = "at < data + length;", "at + stride < data + length;"
+    sources = changed_sources(tmp_path, "memspeed/stream_kernels.hpp", right, wrong)
     done = launch(build(tmp_path, "memspeed", "-O1", sources), "--tests", "ceilings")
-    failed = {check["name"] for check in lines_of(done, "check") if not check["passed"]}
     assert done.returncode == 3
-    assert failed >= {f"{way}_bandwidth in memory" for way in ("read", "update", "copy")}
+    assert failed_checks(done) >= {
+        f"{way}_bandwidth in memory" for way in ("read", "update", "copy")
+    }
 
 
 def test_a_campaign_measures_its_ceilings_and_reports_the_machine(workspace):

@@ -1,10 +1,17 @@
 """The particle-mesh program."""
 
-import shutil
-
 import pytest
 
-from miniapps.building import SOURCES, TOOLS, build, launch, lines_of, metrics
+from miniapps.building import (
+    TOOLS,
+    build,
+    changed_sources,
+    failed_checks,
+    launch,
+    lines_of,
+    metrics,
+    shared_build,
+)
 
 VALUE_BYTES = {"fp64": (8, 8), "mixed": (4, 8), "fp32": (4, 4)}  # of particles, and of meshes
 
@@ -21,8 +28,7 @@ def precision(request):
 
 @pytest.fixture(scope="session")
 def program(precision, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("particle-mesh")
-    return build(folder, "particle-mesh", "-O3 -march=native", PRECISION=precision)
+    return shared_build(tmp_path_factory, "particle-mesh", precision)
 
 
 @pytest.mark.parametrize(
@@ -73,23 +79,16 @@ def test_a_size_that_cannot_fit_is_refused(program):
 @pytest.mark.parametrize(
     ("file", "right", "wrong", "caught_by"),
     [
-        ("weights.hpp", "across[1][p] = v * (1 - w);", "across[1][p] = (1 - v) * w;", "gather"),
-        (
-            "deposit.hpp",
-            "weights.along[p] * carried",
-            "(1 - weights.along[p]) * carried",
-            "deposit",
-        ),
+        ("cloud_in_cell.hpp", "v * (1 - w), (1 - v) * w", "(1 - v) * w, v * (1 - w)", "gather"),
+        ("cloud_in_cell.hpp", "spot.along * carried", "(1 - spot.along) * carried", "deposit"),
         ("mesh.hpp", "Real(0.25) *", "Real(0.2501) *", "filter"),
     ],
 )
 def test_a_mistake_in_a_kernel_is_a_wrong_answer(tmp_path, file, right, wrong, caught_by):
-    sources = shutil.copytree(SOURCES, tmp_path / "sources")
-    kernel = sources / "particle_mesh" / file
-    kernel.write_text(kernel.read_text().replace(right, wrong))
+    sources = changed_sources(tmp_path, f"particle_mesh/{file}", right, wrong)
     done = launch(build(tmp_path, "particle-mesh", "-O1", sources), "--size", 64, "--steps", 1)
     assert done.returncode == 3
-    assert caught_by in {check["name"] for check in lines_of(done, "check") if not check["passed"]}
+    assert caught_by in failed_checks(done)
 
 
 def test_its_regions_reach_the_report(workspace):

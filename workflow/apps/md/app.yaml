@@ -17,10 +17,7 @@ params:
   steps: {default: 100, min: 1, help: timed steps}
   neighbor: {default: cluster, choices: [cluster, verlet]}
   potential: {default: lj, choices: [lj, eam]}
-  table:
-    default: sutton-chen
-    pattern: sutton-chen|/.+
-    help: for eam, the absolute path of a funcfl or setfl file
+  table: {default: sutton-chen, choices: [sutton-chen], file: true, help: a funcfl or setfl file}
   skin: {default: auto, pattern: 'auto|\d+(\.\d+)?', help: a length; auto is 0.3 for lj and 1 for eam}
   rebuild:
     default: auto

@@ -118,7 +118,7 @@ def find_shares(
         billions_per_s = pool.median(work.metric) * work.per / case.shape.nodes / 1e9
         costs = (for_precision(each, case.precision) for each in (work.bytes, work.flops))
         achieved = Limit(*(cost and cost * billions_per_s for cost in costs))
-        own = ceilings.get(case.placement) if case.backend == "cpu" else None
+        own = ceilings.get(case.placement)
         measured = Limit(None, None)
         if own:
             measured = Limit(own.bandwidths.get(MEMORY), own.peaks.get(arithmetic_of(case)))

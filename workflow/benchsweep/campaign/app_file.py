@@ -63,6 +63,10 @@ class Parameter(Model):
     file: bool = False  # The value names one, whose content counts towards a run's identity.
     help: Text = ""
 
+    def names_file(self, value: object) -> bool:
+        """A file parameter's choices are the values that it takes beside files."""
+        return self.file and str(value) not in (self.choices or [])
+
     def check(self, value: object) -> Scalar:
         if not isinstance(value, Scalar):
             raise ValueError("must be a number or text")
@@ -72,7 +76,7 @@ class Parameter(Model):
             if not re.fullmatch(r"-?\d+(\.0)?", text) or float(text) < self.min:
                 raise ValueError(f"must be a whole number of at least {self.min}, not '{text}'")
             return int(text.removesuffix(".0"))
-        if self.choices is not None and text not in self.choices:
+        if self.choices is not None and text not in self.choices and not self.file:
             raise ValueError(f"'{text}' is not known here; {suggest(text, self.choices)}")
         if self.pattern is not None and not re.fullmatch(self.pattern, text):
             raise ValueError(f"'{text}' does not match {self.pattern}{hint}")
@@ -135,7 +139,7 @@ class SizeRule(Model):
     times: Text | None = None  # a parameter that multiplies the elements
 
 
-Parallel = Annotated[str, one_of("hybrid", "mpi", "openmp", "serial")]
+Parallel = Annotated[str, one_of("hybrid", "mpi-first", "mpi", "openmp", "serial")]
 
 
 class Package(Model):

@@ -105,6 +105,8 @@ class Case:
     def placement(self) -> tuple[object, ...]:
         """Cases with the same placement have the same limits on each node."""
         shape = self.shape
+        if shape.gpus:
+            return (self.site, self.partition, self.backend, shape.gpus_per_node)
         layout = (shape.ranks_per_node, shape.threads, shape.threads_per_core, shape.bind)
         return (self.site, self.partition, *layout)
 

@@ -18,6 +18,9 @@ def ceiling_benchmarks(app: App, cases: Iterable[Case], repeats: int) -> Iterato
         smallest.setdefault(case.placement, case)
     for case in smallest.values():
         shape = case.shape
+        layout = {"layout": f"{shape.ranks_per_node}x{shape.threads}"}
+        if shape.gpus:
+            layout = {"backend": case.backend, "gpus_per_node": shape.gpus_per_node}
         yield Benchmark.model_validate(
             {
                 "app": app.name,
@@ -25,7 +28,7 @@ def ceiling_benchmarks(app: App, cases: Iterable[Case], repeats: int) -> Iterato
                 "partition": case.partition,
                 "toolchain": case.tools.name,
                 "nodes": shape.nodes,
-                "layout": f"{shape.ranks_per_node}x{shape.threads}",
+                **layout,
                 "threads_per_core": shape.threads_per_core,
                 "bind": shape.bind,
                 "repeats": min(_MOST_REPEATS, repeats),

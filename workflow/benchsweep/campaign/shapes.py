@@ -54,7 +54,8 @@ def _layouts(
     if benchmark.layout:
         yield from benchmark.layout
         return
-    one_rank, one_thread = parallel in ("openmp", "serial"), parallel in ("mpi", "serial")
+    one_rank = parallel in ("openmp", "serial")
+    one_thread = parallel in ("mpi", "mpi-first", "serial")
     threads_given = benchmark.threads or ([1] if one_thread else [])
     ranks_given = benchmark.ranks_per_node or ([1] if one_rank else [gpus] if gpus else [])
     if not ranks_given and (not threads_given or ALL in threads_given):

@@ -57,7 +57,7 @@ class Variant:
     def files(self) -> dict[str, str]:
         """The paths that parameters name, by the parameter."""
         params = self.app.file.params
-        return {name: str(value) for name, value in self.params.items() if params[name].file}
+        return {name: str(each) for name, each in self.params.items() if params[name].names_file(each)}
 
     @property
     def parallel(self) -> str:
@@ -107,7 +107,7 @@ def _param_values(benchmark: Benchmark, app: App, name: str) -> list[Scalar | Si
         for value in given if isinstance(given, list) else [given]:
             if not isinstance(value, dict):
                 values.append(parameter.check(value))
-                if parameter.file and not (app.workspace / str(value)).is_file():
+                if parameter.names_file(value) and not (app.workspace / str(value)).is_file():
                     raise ValueError(f"there is no file {app.workspace / str(value)}")
             elif app.file.size and app.file.size.param == name:
                 values.append(parse_size_request(value))

@@ -93,7 +93,8 @@ class Study:
     def _ceiling_cases(self, cases: list[Case]) -> Iterator[tuple[Case, Build | None]]:
         if app := self.ceiling_app:
             timed = (case for case in cases if not case.profiler)
-            compared = [c for c in timed if c.backend == "cpu" and self.apps[c.app].file.work]
+            compared = [c for c in timed if self.apps[c.app].file.work]
+            compared = [c for c in compared if c.backend in app.file.backends]
             for benchmark in ceiling_benchmarks(app, compared, self.campaign.repeats):
                 yield from Matrix(
                     self.campaign, benchmark, app, self.site_name, self.site, {}

@@ -23,7 +23,8 @@ if [ "$_mine" = {everything} ] && [ "${{_shares[_local]:-$_mine}}" != "$_mine" ]
 fi
 read -r _host </proc/sys/kernel/hostname
 echo '{{"benchsweep": "launch", "host": "'"$_host"'", "cpus": "'"$_mine"'"}}' >&2
-export {variables}
+_rank=${{OMPI_COMM_WORLD_RANK:-${{PMIX_RANK:-$PMI_RANK}}}}
+export BENCHSWEEP_RANK=${{_rank:-${{SLURM_PROCID:-0}}}} {variables}
 set -eo pipefail
 {command}
 """

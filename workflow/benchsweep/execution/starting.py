@@ -13,8 +13,6 @@ _OUTER_SCRIPT = ".outer.sh"
 
 # The variable names a function, since a prefix may have quotes that a variable would lose.
 _PROFILED = """\
-_rank=${{OMPI_COMM_WORLD_RANK:-${{PMIX_RANK:-$PMI_RANK}}}}
-export BENCHSWEEP_RANK=${{_rank:-${{SLURM_PROCID:-0}}}}
 _profiled() {{
     {prefix} "$@"
 }}

@@ -67,7 +67,8 @@ def fits_in_cache(
         cache_bytes = (
             own.cache_bytes if own else float(pool.runs[0].provenance.get("last_cache_bytes") or 0)
         )
-        if case.backend == "cpu" and case.node_bytes and case.node_bytes <= (cache_bytes or 0):
+        streams = case.backend == "cpu" and pool.reading.work and pool.reading.work.bytes
+        if streams and case.node_bytes and case.node_bytes <= (cache_bytes or 0):
             yield Finding(
                 pool.runs[0].id,
                 "fits-in-cache",

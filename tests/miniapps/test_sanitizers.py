@@ -1,0 +1,47 @@
+"""Clang's build of the mini-apps, under the address and undefined-behaviour sanitizers."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from miniapps.building import TOOLS, build, launch
+from miniapps.test_units import PARALLEL, SERIAL
+from support import need
+
+pytestmark = pytest.mark.xdist_group("sanitizers")
+
+FLAGS = "-O1 -march=native -fsanitize=address,undefined -fno-sanitize-recover=all"
+# MPI and OpenMP keep memory to the end.
+OPTIONS = {"ASAN_OPTIONS": "detect_leaks=0"}
+
+
+@pytest.fixture(scope="module")
+def sanitized(tmp_path_factory):
+    need(shutil.which("clang++"), "needs clang")
+    folder, clang = (
+        tmp_path_factory.mktemp("clang"),
+        replace(TOOLS, cxx="clang++", mpicxx=TOOLS.cxx),
+    )
+    return lambda target: build(folder, target, FLAGS, tools=clang, BUILD_TESTS="ON")
+
+
+def test_the_unit_tests_are_clean(sanitized):
+    program = sanitized("unit_tests")
+    for name in [*SERIAL, *PARALLEL]:
+        done = launch(program, name, ranks=2 if name in PARALLEL else 1, **OPTIONS)
+        assert done.returncode == 0, name + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("app", "arguments"),
+    [
+        ("lbm", "--size 19 --steps 3"),
+        ("particle-mesh", "--size 9 --distribution clustered"),
+        ("md", "--size 4 --steps 25 --potential eam"),
+        ("memspeed", "--tests ceilings"),
+    ],
+)
+def test_each_program_is_clean(sanitized, app, arguments):
+    done = launch(sanitized(app), *arguments.split(), ranks=2, threads=2, **OPTIONS)
+    assert done.returncode == 0, done.stdout + done.stderr
