@@ -5,6 +5,7 @@
 
 #include "md/potentials.hpp"
 #include "md/simd_search.hpp"
+#include "md/tile_sums.hpp"
 
 namespace bench::md {
 
@@ -129,17 +130,20 @@ struct SimdKernels {
   template <class Kind, class Real, class Total, class Push>
   BENCH_INLINE static void sum_forces(const Lists<Kind, Real>& lists, Index group, Total* force,
                                       Push push_in) {
-    LaneSums<Real, Total> x, y, z;
+    ForceSums<Kind, Real, Total> sums;
+    // Each tile is added while the next waits for its division.
+    Tile<Real> last({}, {});
+    Lanes<Real> push{};
     for_each_tile(lists, group, [&](const Tile<Real>& tile) BENCH_INLINED {
-      const Lanes<Real> push = push_in(tile);
-      x.add(push * tile.separation[0]);
-      y.add(push * tile.separation[1]);
-      z.add(push * tile.separation[2]);
+      sums.add(std::exchange(push, push_in(tile)), last);
+      last = tile;
     });
-    force += group * Kind::rows;
-    x.template store<Kind::rows>(force);
-    y.template store<Kind::rows>(force + lists.own_slots);
-    z.template store<Kind::rows>(force + Index{2} * lists.own_slots);
+    sums.add(push, last);
+    const Index first = group * Kind::rows;
+    BENCH_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      sums.store(axis, lists.points + Kind::at(first, axis), force + Index{axis} * lists.own_slots + first);
+    }
   }
 
   template <class Kind, class Real, class LookUp, class Sum>

@@ -14,10 +14,11 @@ using Lanes = simd::Vec<Real, tile_lanes<Real>>;
 
 template <class Real>
 struct Tile {
+  std::array<Lanes<Real>, 4> others;
   Lanes<Real> separation[3], r2, both_slopes;
 
   BENCH_INLINE Tile(const std::array<Lanes<Real>, 4>& own, const std::array<Lanes<Real>, 4>& other)
-      : separation{own[0] - other[0], own[1] - other[1], own[2] - other[2]},
+      : others(other), separation{own[0] - other[0], own[1] - other[1], own[2] - other[2]},
         r2(separation[0] * separation[0] + separation[1] * separation[1] +
            separation[2] * separation[2]),
         both_slopes(own[3] + other[3]) {}
@@ -64,40 +65,5 @@ BENCH_INLINE void for_each_tile(const Lists<Kind, Real>& lists, Index group, Vis
     }
   }
 }
-
-// Sums of vectors of Real, kept in Total.
-template <class Real, class Total>
-class LaneSums {
-  static constexpr int parts = sizeof(Total) / sizeof(Real), width = tile_lanes<Real> / parts;
-
- public:
-  BENCH_INLINE void add(Lanes<Real> terms) {
-    if constexpr (parts == 1) {
-      sums_[0] += terms;
-    } else {
-      sums_[0] += simd::half_as_doubles<0>(terms);
-      sums_[1] += simd::half_as_doubles<1>(terms);
-    }
-  }
-
-  // One total for each row.
-  template <int Rows>
-  BENCH_INLINE void store(Total* totals) const {
-    constexpr int row_lanes = tile_lanes<Real> / Rows;
-    if constexpr (row_lanes > width) {
-      *totals = simd::sum_groups<width>(sums_[0] + sums_[1])[0];
-    } else {
-      BENCH_UNROLL
-      for (int part = 0; part < parts; ++part) {
-        const auto summed = simd::sum_groups<row_lanes>(sums_[part]);
-        BENCH_UNROLL
-        for (int lane = 0; lane < width; lane += row_lanes) *totals++ = summed[lane];
-      }
-    }
-  }
-
- private:
-  simd::Vec<Total, width> sums_[parts] = {};
-};
 
 }  // namespace bench::md
