@@ -15,6 +15,15 @@ benchmarks:
     repeats: 3
     params: {size: {cache: 4x}, steps: 12}
 
+  # Both kinds of neighbour list, and both potentials.
+  - app: md
+    precision: [fp64, mixed, fp32]
+    repeats: 3
+    scaling: weak
+    weak_per: rank
+    threads: 1
+    params: {size: 16, potential: [lj, eam], neighbor: [cluster, verlet]}
+
   # Every level of the machine. The ceilings for the other cases are added unasked.
   - app: memspeed
     threads: 1 # So one rank on each core.

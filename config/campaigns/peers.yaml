@@ -1,5 +1,5 @@
 # Our mini-apps and their peers on the same work, in turn. docs/performance.md has the figures.
-# lbmpy is fetched from PyPI and AMReX with conda; likwid-bench must be installed.
+# lbmpy is fetched from PyPI and AMReX and LAMMPS with conda; likwid-bench must be installed.
 campaign: peers
 site: local
 repeats: 5
@@ -24,3 +24,15 @@ benchmarks:
   - app: amrex-particle-mesh
     threads: [1, 2]
     params: {size: [64, 128], steps: 4, sort_every: 4} # One step sorted, then three not.
+  - app: md
+    precision: [fp64, mixed, fp32]
+    layout: [1x1, 2x1]
+    params: {potential: [lj, eam], neighbor: [cluster, verlet]}
+  - app: lammps
+    layout: [1x1, 2x1]
+    params: {potential: [lj, eam], suffix: opt}
+  - app: md # Ten times the atoms.
+    precision: [fp64, mixed, fp32]
+    layout: 1x1
+    repeats: 3
+    params: {potential: [lj, eam], size: 43}

@@ -68,7 +68,8 @@ template <int Half, class V>
 BENCH_INLINE auto half_as_doubles(V v) {
 #if defined(BENCH_AVX512)
   const __m512d bits = _mm512_castps_pd(v);
-  return _mm512_cvtps_pd(_mm256_castpd_ps(Half ? _mm512_extractf64x4_pd(bits, 1) : _mm512_castpd512_pd256(bits)));
+  return _mm512_cvtps_pd(
+      _mm256_castpd_ps(Half ? _mm512_extractf64x4_pd(bits, 1) : _mm512_castpd512_pd256(bits)));
 #elif defined(BENCH_AVX2)
   return _mm256_cvtps_pd(Half ? _mm256_extractf128_ps(v, 1) : _mm256_castps256_ps128(v));
 #else

@@ -142,7 +142,8 @@ struct SimdKernels {
     const Index first = group * Kind::rows;
     BENCH_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      sums.store(axis, lists.points + Kind::at(first, axis), force + Index{axis} * lists.own_slots + first);
+      sums.store(axis, lists.points + Kind::at(first, axis),
+                 force + Index{axis} * lists.own_slots + first);
     }
   }
 

@@ -41,7 +41,8 @@ class LaneSums {
 };
 
 // The sum of push (x_i - x_j), along each axis.
-template <class Kind, class Real, class Total, bool = (sizeof(Total) > sizeof(Real) && Kind::rows > 1)>
+template <class Kind, class Real, class Total,
+          bool = (sizeof(Total) > sizeof(Real) && Kind::rows > 1)>
 class ForceSums {
  public:
   BENCH_INLINE void add(Lanes<Real> push, const Tile<Real>& tile) {

@@ -18,7 +18,8 @@ struct Tile {
   Lanes<Real> separation[3], r2, both_slopes;
 
   BENCH_INLINE Tile(const std::array<Lanes<Real>, 4>& own, const std::array<Lanes<Real>, 4>& other)
-      : others(other), separation{own[0] - other[0], own[1] - other[1], own[2] - other[2]},
+      : others(other),
+        separation{own[0] - other[0], own[1] - other[1], own[2] - other[2]},
         r2(separation[0] * separation[0] + separation[1] * separation[1] +
            separation[2] * separation[2]),
         both_slopes(own[3] + other[3]) {}
