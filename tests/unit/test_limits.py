@@ -59,9 +59,11 @@ def test_ceilings_are_measured_once_per_partition_and_placement_in_a_job_that_is
     declare(workspace, axes, {"backend": "cuda", "nodes": 2}, repeats=5)
     plan = workspace.plan()
     added = [case for case in plan.cases.values() if case.is_ceiling]
-    assert sorted((c.partition, c.shape.nodes, c.shape.threads, c.repeats) for c in added) == [
-        (partition, 2, threads, 3) for partition in "ab" for threads in (1, 8)
-    ]
+    on_gpus = [(c.partition, c.shape.nodes, c.shape.gpus) for c in added if c.backend == "cuda"]
+    on_cpus = [(c.partition, c.shape.nodes, c.shape.threads) for c in added if c.backend == "cpu"]
+    assert on_gpus == [("a", 2, 4)]
+    assert sorted(on_cpus) == [(partition, 2, threads) for partition in "ab" for threads in (1, 8)]
+    assert {case.repeats for case in added} == {3}
     assert len([batch for batch in plan.batches if batch.kind == "run"]) == 4
 
 
@@ -80,7 +82,7 @@ def test_no_ceiling_is_measured_if_turned_off_or_of_no_use(workspace):
         ({"nodes": 2}, {"bytes": 10}, "memory", 0.3, 0.15),
         ({}, {"bytes": 1, "flops": 25}, "arithmetic", 0.75, 0.6),
         ({"precision": "fp32"}, {"flops": {"fp64": 1, "fp32": 20}}, "arithmetic", 0.3, None),
-        ({"backend": "cuda"}, {"bytes": 100}, "memory", None, 0.3),
+        ({"backend": "cuda"}, {"bytes": 10}, "memory", 0.6, 0.03),
     ],
 )
 def test_a_result_is_a_share_of_the_nearer_limit(
