@@ -96,7 +96,9 @@ def report_costs(parent: Path) -> None:
         measure([*BENCHSWEEP, "run"], folder)
     times = []
     for runs, folder in folders.items():
-        cost = sorted(measure([*BENCHSWEEP, "report"], folder) for _ in range(REPEATS))[REPEATS // 2]
+        cost = sorted(measure([*BENCHSWEEP, "report"], folder) for _ in range(REPEATS))[
+            REPEATS // 2
+        ]
         times.append(cost.cpu_s)
         results = folder / "results/default"
         files = sum(len(names) for _, _, names in os.walk(results / "runs"))

@@ -112,3 +112,11 @@ def test_a_share_above_the_ceiling_is_not_clamped_and_past_noise_is_a_finding(
 def test_strong_scaling_into_the_cache_is_a_finding(workspace, nodes, codes):
     declare(workspace, {"nodes": nodes, "params": {"size": 200_000}})  # 1.6 MB
     assert [finding.code for finding in assessed(workspace, 1).findings] == codes
+
+
+@pytest.mark.parametrize(("backend", "size"), [("cpu", 2**27), ("cuda", 2**25)])
+def test_a_size_that_follows_memory_counts_the_bytes_of_its_backend(workspace, backend, size):
+    declare(workspace, {"backend": backend, "params": {"size": {"memory": "1G"}}}, ceilings=False)
+    rule = {"bytes": 8, "gpu_bytes": 64}  # A node has two GPUs.
+    workspace.app("toy", "toy {size}", params={"size": 1}, backends=["cpu", "cuda"], size=rule)
+    assert [case.params["size"] for case in workspace.plan().cases.values()] == [size]

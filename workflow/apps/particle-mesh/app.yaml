@@ -29,6 +29,7 @@ size:
   multiple_of: 8
   times: ppc
   bytes: {fp64: 99, mixed: 55, fp32: 52} # a particle, with its share of the meshes at 10 a cell
+  gpu_bytes: {fp64: 136, mixed: 86, fp32: 82} # The sort takes more there.
 work: # of one particle in the deposit, which reads 7 values; the mesh is left out
   metric: deposit_rate
   per: 1e6

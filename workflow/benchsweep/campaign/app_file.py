@@ -135,6 +135,7 @@ class SizeRule(Model):
     param: Text = "size"
     dimensions: Annotated[int, Field(le=9), parsed_by(parse_count)] = 1
     bytes: ByPrecision = {}
+    gpu_bytes: ByPrecision = {}  # where they differ on a GPU
     multiple_of: Count = 1
     times: Text | None = None  # a parameter that multiplies the elements
 

@@ -59,7 +59,7 @@ class Recipe:
         variant, rule = self.variant, self.variant.app.file.size
         if rule is None:
             return None
-        scaled, size = scaled_rule(rule, self.params), self.params[rule.param]
+        scaled, size = scaled_rule(rule, self.params, variant.backend), self.params[rule.param]
         return node_bytes(scaled, size, variant.precision, self.shape, variant.weak_per)
 
     def case(

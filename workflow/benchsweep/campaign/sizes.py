@@ -37,8 +37,10 @@ def parse_size_request(given: dict[str, object]) -> SizeRequest:
     raise ValueError("give a number, {memory: 90%} (at most 100), {memory: 4G} or {cache: 4x}")
 
 
-def scaled_rule(rule: SizeRule, params: Mapping[str, object]) -> SizeRule:
+def scaled_rule(rule: SizeRule, params: Mapping[str, object], backend: str) -> SizeRule:
     """With the bytes of all the elements that one point of the grid stands for."""
+    if backend != "cpu" and rule.gpu_bytes:
+        rule = rule.model_copy(update={"bytes": rule.gpu_bytes})
     factor = params[rule.times] if rule.times else 1
     if not isinstance(factor, int | float) or factor <= 0 or factor == 1:
         return rule

@@ -57,7 +57,9 @@ class Variant:
     def files(self) -> dict[str, str]:
         """The paths that parameters name, by the parameter."""
         params = self.app.file.params
-        return {name: str(each) for name, each in self.params.items() if params[name].names_file(each)}
+        return {
+            name: str(each) for name, each in self.params.items() if params[name].names_file(each)
+        }
 
     @property
     def parallel(self) -> str:
@@ -81,7 +83,7 @@ class Variant:
     def _fitted(self, name: str, request: SizeRequest, shapes: Sequence[Shape]) -> Scalar:
         file = self.app.file
         assert file.size is not None
-        rule = scaled_rule(file.size, self.params)
+        rule = scaled_rule(file.size, self.params, self.backend)
         try:
             size = resolve_size(request, rule, self.precision, self.node, shapes, self.weak_per)
             return file.params[name].check(parse_count(size))

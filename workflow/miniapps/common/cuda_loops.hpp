@@ -145,8 +145,11 @@ inline void sort_by_key(Index count, int bits, const unsigned* keys, unsigned* s
 // A kernel's body is compiled for the host too, where it never runs.
 template <class T>
 BENCH_INLINE T atomic_add(T* target, T value) {
-#ifdef __CUDA_ARCH__
+#if __CUDA_ARCH__ >= 600
   return atomicAdd(target, value);
+#elif defined(__CUDA_ARCH__)
+  __trap();  // GPUs before Pascal cannot add doubles.
+  return value;
 #else
   return (*target += value) - value;
 #endif

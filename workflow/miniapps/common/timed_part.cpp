@@ -10,7 +10,8 @@ namespace bench {
 TimedPart::TimedPart(const World& world, Regions& regions)
     : world_(world),
       regions_(regions),
-      rapl_(world.node_rank() == 0 ? rapl_counters() : Counters{}),
+      // A processor's joules must not pass for those of a run on GPUs.
+      rapl_(world.node_rank() == 0 && !space::is_device ? rapl_counters() : Counters{}),
       nvml_(gpu_energy_counters(world)) {}
 
 void TimedPart::run(const std::function<void()>& work) {

@@ -46,7 +46,7 @@ void run_benchmark(const World& world, const Request& request, const Potential& 
     system.rebuild(untimed);
     find_forces(system, potential, untimed);
     if (!data_file.empty())
-      write_data_file(data_file, take_snapshot(system), world, domain, material);
+      write_data_file(data_file, take_snapshot<double>(system), world, domain, material);
     return take_census(system, potential, material);
   };
 
@@ -82,7 +82,8 @@ void run_benchmark(const World& world, const Request& request, const Potential& 
     output.metric("neighbours_per_atom", end.listed_pairs / 2 / atoms, "");
     output.metric("useful_pairs", 100 * end.close_pairs / end.computed_pairs, "%");
     const double drift = std::abs(end.shifted - start.shifted) / start.kinetic;
-    const double error = force_error(exact, take_snapshot(system), world, domain, Index(atoms));
+    const double error = force_error(exact, take_snapshot<typename Precision::Pair>(system), world,
+                                     domain, Index(atoms));
     const double rounding =
         Precision::rounding * std::max(1.0, domain.longest_edge() / material.lattice_constant / 10);
     output.metric("drift", drift, "");

@@ -15,24 +15,29 @@ struct Seen {
   Vector position, velocity, force;
 };
 
-template <class System>
+// Positions are first rounded to `Real`, such as the precision in which pairs see them.
+template <class Real, class System>
 std::vector<Seen> take_snapshot(const System& system) {
   const auto motion = system.motion();
   std::vector<Index> ids(motion.slots);
   space::copy(ids.data(), motion.id, ids.size() * sizeof(Index));
   std::vector<Seen> atoms(motion.slots);
   std::vector<typename System::Total> values(motion.slots);
-  const auto fetch = [&](const typename System::Total* from, Vector Seen::* to,
-                         const Vector& origin) {
+  const auto fetch = [&](const typename System::Total* from, Vector Seen::* to) {
     for (int axis = 0; axis < 3; ++axis) {
       space::copy(values.data(), from + axis * motion.slots, values.size() * sizeof *from);
-      for (size_t i = 0; i < atoms.size(); ++i) (atoms[i].*to)[axis] = origin[axis] + values[i];
+      for (size_t i = 0; i < atoms.size(); ++i) (atoms[i].*to)[axis] = values[i];
     }
   };
-  fetch(motion.position, &Seen::position, system.domain().centre);
-  fetch(motion.velocity, &Seen::velocity, {});
-  fetch(motion.force, &Seen::force, {});
-  for (size_t i = 0; i < atoms.size(); ++i) atoms[i].id = ids[i];
+  fetch(motion.position, &Seen::position);
+  fetch(motion.velocity, &Seen::velocity);
+  fetch(motion.force, &Seen::force);
+  for (size_t i = 0; i < atoms.size(); ++i) {
+    atoms[i].id = ids[i];
+    for (int axis = 0; axis < 3; ++axis) {
+      atoms[i].position[axis] = system.domain().centre[axis] + Real(atoms[i].position[axis]);
+    }
+  }
   atoms.erase(std::remove_if(atoms.begin(), atoms.end(), [](const Seen& a) { return a.id < 0; }),
               atoms.end());
   return atoms;

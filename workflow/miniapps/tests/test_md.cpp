@@ -157,7 +157,7 @@ TEST(forces_match_a_direct_sum_which_finds_one_atom_that_is_off) {
       system.rebuild(regions);
       find_forces(system, potential, regions);
       advance(system, potential, material, 40, regions);
-      std::vector<Seen> atoms = take_snapshot(system);
+      std::vector<Seen> atoms = take_snapshot<typename System::Real>(system);
       const double error = force_error(exact, atoms, world, domain, 96);
       EXPECT(error < precision.rounding, precision.name, error);
       for (double& part : atoms[17].force) part *= 1.01;
