@@ -102,10 +102,10 @@ def report_costs(parent: Path) -> None:
         times.append(cost.cpu_s)
         results = folder / "results/default"
         files = sum(len(names) for _, _, names in os.walk(results / "runs"))
+        page_mb = (results / "report.html").stat().st_size / 1e6
         print(
             f"  {runs:6,} runs{cost.cpu_s:25.2f} s{cost.cpu_s / times[0]:8.3f}"
-            f"{cost.peak_mib:6.0f} MiB, a page of {(results / 'report.html').stat().st_size / 1e6:.2f}"
-            f" MB, {files / runs:g} files a run"
+            f"{cost.peak_mib:6.0f} MiB, a page of {page_mb:.2f} MB, {files / runs:g} files a run"
         )
 
 

@@ -18,7 +18,7 @@ def ceiling_benchmarks(app: App, cases: Iterable[Case], repeats: int) -> Iterato
         smallest.setdefault(case.placement, case)
     for case in smallest.values():
         shape = case.shape
-        layout = {"layout": f"{shape.ranks_per_node}x{shape.threads}"}
+        layout: dict[str, object] = {"layout": f"{shape.ranks_per_node}x{shape.threads}"}
         if shape.gpus:
             layout = {"backend": case.backend, "gpus_per_node": shape.gpus_per_node}
         yield Benchmark.model_validate(
