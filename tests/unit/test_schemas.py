@@ -59,6 +59,7 @@ def test_every_bundled_file_meets_its_schema(kind, path):
         ("site", "partitions: {a: {datasheet: {bandwidth: %s}}}", "460 GB/s", "'460'"),
         ("site", "toolchains: %s", "{a: {modules: [gcc/13, mpi]}}", "[a]"),
         ("reference", "thresholds: [{app: a, value: 1, tolerance: %s}]", "5%", "0.05"),
+        ("devices", "devices: {A 1: {power: 400 W, price: %s}}", "1199 USD", "1199"),
         ("app", "metrics: {m: {pattern: (1)}}\n%s", "run: x", "command: x"),
         ("app", "run: x\nmetrics: {m: {pattern: (1), better: %s}}", "higher", "high"),
         ("app", APP + "parser: %s", "[lammps]", "lamps"),

@@ -8,7 +8,8 @@ from benchsweep.campaign import profilers
 from benchsweep.campaign.app import App
 from benchsweep.campaign.benchmarks import Benchmark, Campaign
 from benchsweep.campaign.cases import Build, Case, Shape
-from benchsweep.campaign.exclusions import check_rules, is_excluded
+from benchsweep.campaign.exclusion_checks import check_rules
+from benchsweep.campaign.exclusions import is_excluded
 from benchsweep.campaign.node import BenchmarkError
 from benchsweep.campaign.recipes import Recipe
 from benchsweep.campaign.shapes import check_shape, expand_shapes

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from pydantic import Field, FiniteFloat, model_validator
 
 from benchsweep.campaign.app import App
-from benchsweep.campaign.exclusions import check_rules
+from benchsweep.campaign.exclusion_checks import check_rules
 from benchsweep.campaign.node import BenchmarkError
 from benchsweep.campaign.site import Site
 from benchsweep.campaign.thresholds import DEFAULT_TOLERANCE, Threshold

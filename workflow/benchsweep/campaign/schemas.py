@@ -12,6 +12,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from benchsweep.campaign.app_file import AppFile
 from benchsweep.campaign.benchmarks import ALL, DOUBLING, Campaign
+from benchsweep.campaign.device_file import DeviceFile
 from benchsweep.campaign.reference import Reference
 from benchsweep.campaign.site import Site
 from benchsweep.campaign.values import Model
@@ -21,6 +22,7 @@ MODELS: dict[str, type[Model]] = {
     "site": Site,
     "reference": Reference,
     "app": AppFile,
+    "devices": DeviceFile,
 }
 
 _TEXT = {"type": ["string", "number", "boolean"]}

@@ -147,8 +147,18 @@ def _override(key: str, value: object) -> object:
         raise InputError(f"{key} on the command line: {error}") from None
 
 
+def _require_campaign_file(workspace: Path, path: Path) -> None:
+    """A site goes by its name, so people try that with a campaign too."""
+    if os.path.exists(path):
+        return
+    for folder in (path.parent, workspace / "config", workspace / "config" / "campaigns"):
+        if os.path.isfile(meant := folder / f"{path.stem}.yaml"):
+            raise InputError(f"{_shown(path)} does not exist; did you mean '{_shown(meant)}'?")
+
+
 def _read_campaign(request: Request) -> tuple[str, Campaign, Document]:
     path = request.config or bundled.find(request.workspace, "config/config.yaml")
+    _require_campaign_file(request.workspace, path)
     document = load_document(_shown(path))
     overrides = {key: _override(key, value) for key, value in request.overrides.items()}
     campaign = Campaign.read(replace(document, content=document.content | overrides))

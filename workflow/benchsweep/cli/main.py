@@ -83,8 +83,9 @@ def run(
     repeats: Repeats = None,
 ) -> None:
     """Build, run and report what is left of a campaign."""
-    from benchsweep.cli.run import run_campaign
+    from benchsweep.cli.run import check_arguments, run_campaign
 
+    check_arguments(snakemake_args or [])
     request = request_of(config, campaign=campaign, site=site, repeats=repeats)
     run_campaign(request, snakemake_args or [])
 
@@ -122,8 +123,9 @@ def retry(
 ) -> None:
     """Make a new attempt at what failed. The old attempts are kept."""
     from benchsweep.cli.control import request_retries
-    from benchsweep.cli.run import run_campaign
+    from benchsweep.cli.run import check_arguments, run_campaign
 
+    check_arguments(snakemake_args or [])
     request = request_of(config, campaign=campaign, site=site, repeats=repeats)
     if {"-n", "--dry-run", "--dryrun"} & set(snakemake_args or []):
         raise InputError("retry has no dry run; `benchsweep status` lists what it would repeat")

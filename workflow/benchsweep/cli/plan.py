@@ -65,6 +65,7 @@ def _print(plan: Plan) -> None:
     print(f"Campaign {study.name} on site {study.site_name}: {total}")
     asked = [axes_of(case) for case in plan.cases.values() if not case.is_ceiling]
     shown = [*varying(asked), "app", "precision", "nodes", "ranks_per_node", "threads", "size"]
+    shown += ["backend", "gpus_per_node"] if any(row["gpus_per_node"] for row in rows) else []
     for case, row in list(zip(plan.cases.values(), rows, strict=True))[:_MOST_CASES]:
         print(f"  {printable(describe(row, shown))}" + " (added)" * case.is_ceiling)
     if len(rows) > _MOST_CASES:
@@ -102,7 +103,7 @@ def show_plan(request: Request, *, as_json: bool) -> None:
     if study.site.scheduler == "slurm" and facts is None:
         notes.append("This site's SLURM was not asked, so its time limits may split these jobs.")
     notes += (f"The nodes of '{name}' are unknown here, and left out." for name in plan.unlisted)
-    notes += preflight.memory_notes(plan)
+    notes += preflight.notes(plan)
     if plan.store.open_batches():
         notes.append("Some of this may be running already; see `benchsweep status`.")
     for note in notes:

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import shlex
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,10 +15,16 @@ from benchsweep.common.errors import InputError
 from benchsweep.driver.session import hand_over
 
 
-def _split_overrides(arguments: Sequence[str]) -> tuple[list[str], dict[str, str]]:
-    """Take `--config KEY=VALUE ...` out of Snakemake's arguments, since it may name the site."""
+def check_arguments(arguments: Sequence[str]) -> None:
+    """Snakemake would take a campaign's file for a target of the default campaign."""
+    if arguments and arguments[0][:1] != "-" and arguments[0].endswith((".yaml", ".yml")):
+        raise InputError(f"name the campaign with an option: --config {shlex.quote(arguments[0])}")
     if {"--configfile", "--configfiles", "--directory", "-d"} & set(arguments):
         raise InputError("run in the workspace, and name the campaign with --config before the --")
+
+
+def _split_overrides(arguments: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+    """Take `--config KEY=VALUE ...` out of Snakemake's arguments, since it may name the site."""
     at = next((i for i, each in enumerate(arguments) if each in ("--config", "-C")), len(arguments))
     pairs = list(
         itertools.takewhile(lambda each: "=" in each and each[0] != "-", arguments[at + 1 :])

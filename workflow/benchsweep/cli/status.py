@@ -39,6 +39,8 @@ def show_status(request: Request) -> int:
     store = store_of(request)
     if not store.exists():
         print(f"Campaign {store.root.name} has not started. `benchsweep run` starts it.")
+        if others := store.neighbours():
+            print(f"For another, add --campaign with one of: {', '.join(others)}")
         return EXIT_OK
     results = load_results(store)
     tally = ", ".join(f"{number:,} {status}" for status, number in results.tally.items())

@@ -64,7 +64,7 @@ class Round:
             _replace_process(self._conclusion())
         if [each.id for each in admitted.batches] != [each.id for each in self.plan.batches]:
             self._again(later=not self.is_first)
-        for note in preflight.memory_notes(self.plan) if self.is_first else ():
+        for note in preflight.notes(self.plan) if self.is_first else ():
             _say(note)
         freeze(self.plan)
         self._lifeline = Lifeline()
@@ -113,14 +113,14 @@ class Round:
             return
         if after.due("run") + after.due("build") >= before.due("run") + before.due("build"):
             _say(f"The jobs ended without a result. Snakemake's log may say why: {snakemake_log}")
-        elif self._config_has_changed():
+        elif self._config_has_changed(after):
             _say("The config has changed meanwhile, so what is left waits for the next run.")
         else:
             self._again(later=True)
 
-    def _config_has_changed(self) -> bool:
+    def _config_has_changed(self, plan: Plan) -> bool:
         try:
-            return make_plan(load_study(self.request)).cases != make_plan(self.plan.study).cases
+            return make_plan(load_study(self.request)).cases != plan.cases
         except InputError:
             return True
 

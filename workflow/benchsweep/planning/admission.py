@@ -16,6 +16,9 @@ def _record_unbuildable(plan: Plan) -> None:
 def admit(study: Study, *, first_round: bool) -> Plan:
     """The plan as it stands now, less what cannot run, which is recorded as such.
 
+    The Snakefile's plan will not do: it was made before the campaign was locked, and another
+    process may have recorded runs since.
+
     In the first round a job that SLURM would refuse stops everything, since nothing is spent yet.
     Later, or when nodes have failed under a campaign that has begun, it must not hold up the rest.
     """

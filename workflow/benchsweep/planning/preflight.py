@@ -4,6 +4,7 @@ import shlex
 import shutil
 from collections.abc import Container, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from benchsweep.campaign import profilers
 from benchsweep.campaign.cases import Tools
@@ -18,6 +19,8 @@ from benchsweep.execution.programs import ProgramError, ask
 from benchsweep.planning.plan import Plan
 from benchsweep.planning.sbatch import sbatch_options
 from benchsweep.store.records import Allocation
+
+_GPU_DEVICES = (Path("/dev/nvidiactl"), Path("/dev/dxg"))  # The second is that of WSL.
 
 
 def check_executor(study: Study, executor: str) -> None:
@@ -123,7 +126,29 @@ def describe_outage(plan: Plan, nodes: Sequence[slurm.ClusterNode]) -> str:
     return f". Drained or down: {compress_hosts(hosts)}" if hosts else ""
 
 
-def memory_notes(plan: Plan) -> list[str]:
+def notes(plan: Plan) -> list[str]:
+    """What may spoil the runs, but is too unsure to stop them."""
+    return [*_memory_notes(plan), *_gpu_notes(plan)]
+
+
+def _gpu_notes(plan: Plan) -> list[str]:
+    site = plan.study.site
+    if site.scheduler != "local" or any(path.exists() for path in _GPU_DEVICES):
+        return []
+    apps = {
+        case.app
+        for batch in plan.batches
+        for case in batch.cases.values()
+        if case.backend == "cuda" and not site.partitions[case.partition].gpus_per_node
+    }
+    note = (
+        f"This machine shows no NVIDIA GPU, so expect {', '.join(sorted(apps))} to fail with "
+        "backend: cuda once built. Use backend: cpu, or name a site that has GPUs."
+    )
+    return [note] if apps else []
+
+
+def _memory_notes(plan: Plan) -> list[str]:
     allocations = [batch.allocation for batch in plan.batches if batch.kind == "run"]
     names = {each.partition for each in allocations if each and not each.memory_mb}
     return [

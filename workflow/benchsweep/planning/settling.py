@@ -24,7 +24,8 @@ def jobs_of(store: Store, batches: Sequence[Batch]) -> dict[str, slurm.Job]:
     jobs = slurm.queue() if submitted else []
     by_batch = {job.comment.rpartition("_")[2]: job for job in jobs}
     workspace = store.root.parents[1].resolve()
-    by_id = {job.id: job for job in jobs if Path(job.folder).resolve() == workspace}
+    ours = {each for each in {job.folder for job in jobs} if Path(each).resolve() == workspace}
+    by_id = {job.id: job for job in jobs if job.folder in ours}
     found = {}
     for batch_id in submitted:
         job = by_batch.get(batch_id)

@@ -50,10 +50,16 @@ class Store:
             (self.root / "campaign.json").exists() or bool(self.run_ids() or self.originals())
         )
 
+    def neighbours(self) -> list[str]:
+        """The names of the campaigns that have started in the same results folder."""
+        return sorted(path.parent.name for path in self.root.parent.glob("*/campaign.json"))
+
     def require_campaign(self) -> None:
         if not self.exists():
-            others = [path.parent.name for path in self.root.parent.glob("*/campaign.json")]
+            others = self.neighbours()
             hint = suggest(self.root.name, others) if others else "`benchsweep run` makes them"
+            if Store.of(self.root.parent, self.root.name).exists():
+                hint = f"did you mean '{RESULTS}/{self.root.name}'?"
             raise InputError(f"{self.root} holds no results; {hint}")
 
     # Builds and runs
