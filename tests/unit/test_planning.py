@@ -62,7 +62,9 @@ def test_a_size_that_follows_the_cache_is_the_same_in_every_precision(cluster_wo
 
 
 def test_the_gpu_study_takes_two_nodes_for_eight_gpus(workspace):
-    found = list(workspace.plan("config/campaigns/gpu-scaling.yaml").cases.values())
+    planned = workspace.plan("config/campaigns/gpu-scaling.yaml").cases.values()
+    assert [case.shape.gpus for case in planned if case.is_ceiling] == [1, 2, 4]
+    found = [case for case in planned if not case.is_ceiling]
     fp32 = [case for case in found if case.precision == "fp32"]
     assert len(found) == 12
     assert [(c.shape.nodes, c.shape.ranks_per_node) for c in fp32] == [
