@@ -8,7 +8,6 @@ from benchsweep.analysis.assessment import Assessment
 from benchsweep.analysis.axes import Axes
 from benchsweep.analysis.differences import Difference, find_differences
 from benchsweep.analysis.matching import Entry, Matching, Unmatched, entries_of, match
-from benchsweep.analysis.plausibility import doubts
 from benchsweep.analysis.ratios import Contrast, Observation, Ratio, Side, Verdict, find_ratios
 from benchsweep.analysis.summary import Pool
 from benchsweep.campaign.cases import MetricRule
@@ -87,7 +86,7 @@ def _observe(pool: Pool) -> _Observed:
     found: _Observed = {}
     for run in pool.runs:
         allocation = (run.spec.job_id or run.spec.batch) if run.spec else ""
-        doubted = doubts(run.parsed)
+        doubted = run.doubts
         for value in (each for each in run.parsed.values if each not in doubted):
             own = found.setdefault((value.metric, value.scope, value.unit), [])
             own.append(Observation(value.value, allocation, run.repeat))

@@ -1,10 +1,12 @@
 """The case of an imported run, from the labels that its log and the user give."""
 
+import functools
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from benchsweep.campaign.cases import Case, Scalar, Shape, Tools
 from benchsweep.campaign.identity import digest
+from benchsweep.parsers.formats import FORMATS
 from benchsweep.parsers.scanner import Format
 
 COUNTS = ("nodes", "ranks", "threads", "threads_per_core", "gpus", "devices")
@@ -49,13 +51,24 @@ def imported_case(
     log_format: Format, labels: Mapping[str, str], given: Collection[str], log_name: str
 ) -> ImportedCase:
     """`given` names the user's labels. Each is an axis, unless it tells builds apart."""
+    is_known = given or all(name in labels for name in log_format.needs)
+    return _case(
+        log_format.name, tuple(labels.items()), tuple(sorted(given)), "" if is_known else log_name
+    )
+
+
+@functools.lru_cache(maxsize=256)  # The runs of one log mostly repeat a few cases.
+def _case(
+    format_name: str, pairs: tuple[tuple[str, str], ...], given: tuple[str, ...], log_name: str
+) -> ImportedCase:
+    log_format, labels = FORMATS[format_name], dict(pairs)
     shape, unstated, params = _layout(labels)
     taken = {*COUNTS, *_NAMED, *log_format.build, "hosts"}
-    for name in (*log_format.axes, *sorted(given)):
+    for name in (*log_format.axes, *given):
         if name in labels and name not in taken:
             text = labels[name]
             params[name] = int(text) if text == str(_count(labels, name)) else text
-    if not given and not all(name in labels for name in log_format.needs):
+    if log_name:
         params["log_name"] = log_name
     case = ImportedCase(
         digest="",

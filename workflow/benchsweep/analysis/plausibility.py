@@ -9,6 +9,7 @@ from benchsweep.parsers.parsed import Parsed, Value
 _CLOCK_GHZ = (0.1, 10)
 _MOST_MLUPS_OF_A_DEVICE = 500_000  # At 77 bytes an update that is 38 TB/s.
 _NEVER_NEGATIVE = ("GB/s", "GFLOP/s", "Gop/s", "MLUP/s", "Gupdate/s")
+_JUDGED_UNITS = frozenset({"GHz", *_NEVER_NEGATIVE})
 # What FluidX3D's extensions may add to the bytes of an update. Its benchmark is built without.
 _EXTRA_BYTES, _EXTRA_BYTES_IN_BENCHMARK = 400, 35
 
@@ -61,6 +62,6 @@ def doubts(parsed: Parsed) -> dict[Value, Doubt]:
     found = {
         value: Doubt("implausible-value", reason)
         for value in parsed.values
-        if (reason := _implausible(value, parsed))
+        if value.unit in _JUDGED_UNITS and (reason := _implausible(value, parsed))
     }
     return found | {value: Doubt("inconsistent-log", why) for value, why in _contradiction(parsed)}

@@ -4,10 +4,11 @@ import functools
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from benchsweep.analysis.plausibility import Doubt, doubts
 from benchsweep.analysis.status import Status
 from benchsweep.campaign.cases import Case
 from benchsweep.campaign.identity import digest
-from benchsweep.parsers.parsed import Parsed
+from benchsweep.parsers.parsed import Parsed, Value
 from benchsweep.store.records import Record, Spec
 
 _BUILD_FACTS = ("binary_sha256", "programs_sha256", "compiler", "mpi")
@@ -49,6 +50,10 @@ class Run:
         if self.source:
             seen = set(filter(None, self.parsed.labels.get("hosts", "").split(",")))
         return sorted(seen or self.case.screened or filter(None, [self.provenance.get("host")]))
+
+    @functools.cached_property
+    def doubts(self) -> dict[Value, Doubt]:
+        return doubts(self.parsed)
 
     @functools.cached_property
     def build(self) -> str:

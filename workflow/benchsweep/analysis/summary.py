@@ -5,7 +5,6 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from benchsweep.analysis.axes import Axes, axes_of
-from benchsweep.analysis.plausibility import doubts
 from benchsweep.analysis.results import Results, Run
 from benchsweep.analysis.statistics import Estimate, estimate
 from benchsweep.analysis.status import Status
@@ -60,7 +59,7 @@ def _samples(runs: list[Run]) -> dict[tuple[str, str], Sample]:
     found = defaultdict(list)
     for run in runs:
         job_id = (run.spec and run.spec.job_id) or ""
-        doubted = doubts(run.parsed)
+        doubted = run.doubts
         for value in (each for each in run.parsed.values if not doubted or each not in doubted):
             found[value.metric, value.scope].append((value, job_id))
     samples = {}

@@ -9,7 +9,6 @@ from benchsweep.analysis import acceptance, energy
 from benchsweep.analysis.assessment import Assessment
 from benchsweep.analysis.axes import AXES, axes_of
 from benchsweep.analysis.limits import Share
-from benchsweep.analysis.plausibility import doubts
 from benchsweep.analysis.results import Results, Run
 from benchsweep.common.ranges import compress_hosts
 from benchsweep.store.files import replace_file
@@ -62,7 +61,7 @@ def _run_row(run: Run, results: Results) -> Row:
 
 def _metric_rows(results: Results) -> Iterator[Row]:
     for run in results.runs:
-        reading, doubted = results.reading(run.case), doubts(run.parsed)
+        reading, doubted = results.reading(run.case), run.doubts
         for value in run.parsed.values:
             row = {"run_id": run.id, **vars(value), "origin": reading.rule(value.metric).origin}
             doubt = doubted[value].code if value in doubted else None

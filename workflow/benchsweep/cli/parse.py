@@ -3,12 +3,12 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from benchsweep.analysis.findings import Finding, find_in_logs
 from benchsweep.analysis.imported import READINGS, Sighting
-from benchsweep.analysis.plausibility import doubts
 from benchsweep.analysis.results import Results, Run
 from benchsweep.analysis.summary import pool_runs
 from benchsweep.cli.log_paths import Log, Outcome, checked_format, checked_labels, find_logs, shown
@@ -37,8 +37,7 @@ def _runs(
 def _with_findings(runs: Iterator[Run]) -> Iterator[tuple[Run, list[Finding]]]:
     while some := list(islice(runs, _RUNS_AT_ONCE)):
         results = Results(Path(), Declaration("", "", "", (), READINGS), some, [], [])
-        comparable = [run for run in some if run.case.precision]
-        pools = pool_runs(Results(Path(), results.declaration, comparable, [], []))
+        pools = pool_runs(replace(results, runs=[run for run in some if run.case.precision]))
         found = defaultdict(list)
         for finding in find_in_logs(results, pools):
             found[finding.run_id].append(finding)
@@ -62,7 +61,7 @@ def _as_json(run: Run, findings: list[Finding]) -> str:
 
 def _metric_lines(run: Run) -> Iterator[str]:
     """Of a long profile, only its largest regions."""
-    values, doubted = run.parsed.values, doubts(run.parsed)
+    values, doubted = run.parsed.values, run.doubts
     if len(values) > _MOST_ROWS:
         titled = {rule.name for rule in READINGS[run.case.definition].metrics}
         for metric in ("region_exclusive_avg", "region_inclusive_avg", "function_share"):

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from benchsweep.analysis.findings.finding import Evidence
-from benchsweep.analysis.plausibility import doubts
 
 
 def implausible_value(evidence: Evidence) -> Iterator[str]:
-    for value, doubt in doubts(evidence.run.parsed).items():
+    for value, doubt in evidence.run.doubts.items():
         if doubt.code == "implausible-value":
             name = f"{value.metric} ({value.scope})" if value.scope else value.metric
             yield (
@@ -17,7 +16,7 @@ def implausible_value(evidence: Evidence) -> Iterator[str]:
 
 
 def inconsistent_log(evidence: Evidence) -> Iterator[str]:
-    found = doubts(evidence.run.parsed).values()
+    found = evidence.run.doubts.values()
     for reason in {each.reason for each in found if each.code == "inconsistent-log"}:
         yield (
             f"{reason}. The row is kept out of the statistics. The log may have been edited or "
