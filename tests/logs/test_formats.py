@@ -234,3 +234,61 @@ def test_real_lammps_gives_a_run_for_each_block_and_one_for_its_error(tmp_path):
         parts = [value for (metric, _), value in found.items() if metric == "region_exclusive_avg"]
         assert found["atoms", ""] == 4 * 4**3
         assert sum(parts) == pytest.approx(found["loop_time", ""], rel=1e-3)
+
+
+OLD_AMREX = ("Initializing AMReX (1.2)...\n", "")
+
+
+@pytest.mark.parametrize(
+    ("banner", "gpus"),
+    [
+        ("1 GPU per MPI rank; 4 GPU(s) used in total", "4"),
+        ("2 GPU(s) and 4 ranks.", "2"),
+        ("1 GPU per MPI rank", None),
+    ],
+)
+def test_an_older_amrex_gives_the_gpus_of_all_its_ranks_to_the_run_below(banner, gpus):
+    old = sample("tinyprofiler", OLD_AMREX)
+    on_cpus, on_gpus = parse(f"{old}CUDA initialized with {banner}\n{old}")
+    assert "backend" not in on_cpus.labels
+    assert (on_gpus.labels["backend"], on_gpus.labels.get("gpus")) == ("cuda", gpus)
+
+
+@pytest.mark.parametrize("version", ["24.03-59-gabcdef012345", "abcdef012345", "Unknown"])
+def test_warpx_is_known_whatever_its_build_knew_of_its_version(version):
+    (run,) = parse(sample("tinyprofiler", ("Evolve time", f"WarpX ({version})\nEvolve time")))
+    assert (run.labels["app"], run.labels["version"]) == ("warpx", version)
+
+
+@pytest.mark.parametrize("paste", [str, PASTES["flattened"]])
+@pytest.mark.parametrize(
+    ("last_words", "outcome", "cause"),
+    [
+        ("Segfault", "failed", "Segfault"),
+        ("Erroneous arithmetic operation", "failed", "Erroneous arithmetic"),
+        ('0::Assertion `n > 0\' failed, file "a.H", line 8 !!!\nSIGABRT', "failed", "`n > 0'"),
+        ("SIGTERM", "incomplete", ""),
+    ],
+)
+def test_a_crash_of_amrex_fails_its_run_and_not_the_next(last_words, outcome, cause, paste):
+    whole = sample("tinyprofiler", OLD_AMREX)
+    start = whole.partition("TinyProfiler")[0]
+    died, after = parse(paste(f"{start}{last_words}\nSee Backtrace.0 file for details\n{whole}"))
+    assert (status(died), status(after)) == (outcome, "ok")
+    assert cause in (died.failure or "")
+
+
+@pytest.mark.parametrize(
+    ("banner", "labels"),
+    [
+        (
+            "- Using acceleration for lj/cut:\nDevice 0: Example 9, 80 CUs, 1.5 GHZ",
+            {"accelerator": "gpu", "backend": "gpu", "device": "Example 9"},
+        ),
+        ("Using INTEL Package without Coprocessor.", {"accelerator": "intel"}),
+    ],
+)
+def test_lammps_names_the_package_that_accelerated_it(banner, labels):
+    (plain,) = parse(sample("lammps"))
+    (run,) = parse(sample("lammps", ("Per MPI rank", f"{banner}\nPer MPI rank")))
+    assert run.labels == plain.labels | labels

@@ -67,6 +67,9 @@ class Lammps(Scanner[_Block]):
         threads=rf"using ({WHOLE}) OpenMP thread\(s\) per MPI",
         kokkos=r"KOKKOS mode (?:with Kokkos version \S+ )?is enabled",
         gpus=rf"will use up to ({WHOLE}) GPU\(s\) per node",
+        gpu_package=r"Using (?:GPGPU )?acceleration for \S{1,80}:",
+        device=r"Device 0: ([^,\n]{1,100}), \d{1,6} (?:CUs|cores)",
+        intel=r"Using (?:INTEL|Intel) Package",
         created=rf"Created ({WHOLE}) atoms",
         memory=_MEMORY,
         old_memory=rf"Memory usage per processor = ({REAL}) Mbytes",
@@ -119,6 +122,16 @@ class Lammps(Scanner[_Block]):
     def on_gpus(self, match: re.Match[str]) -> None:
         if int(match[1]):
             self._execution |= {"backend": "gpu", "most_gpus_per_node": match[1]}
+
+    def on_gpu_package(self, match: re.Match[str]) -> None:
+        self._execution |= {"accelerator": "gpu", "backend": "gpu"}
+
+    def on_device(self, match: re.Match[str]) -> None:
+        if self._execution.get("accelerator") == "gpu":
+            self._execution["device"] = squeezed(match[1])
+
+    def on_intel(self, match: re.Match[str]) -> None:
+        self._execution["accelerator"] = "intel"
 
     def on_created(self, match: re.Match[str]) -> None:
         if not (run := self.run).has_begun:
@@ -240,7 +253,7 @@ FORMAT = Format(
         ("atom_steps",),
     ),
     app="lammps",
-    axes=("atoms", "steps", "block", "accelerator"),
+    axes=("atoms", "steps", "block", "accelerator", "device"),
     build=("version",),
     needs=("atoms",),
 )

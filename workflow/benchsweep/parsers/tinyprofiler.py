@@ -1,7 +1,4 @@
-"""The output of AMReX codes such as WarpX: their banner, TinyProfiler's tables, and aborts.
-
-Names hold spaces and numbers, so rows are read from their figures leftwards.
-"""
+"""The output of AMReX codes such as WarpX: their banner, TinyProfiler's tables, and aborts."""
 
 import re
 from dataclasses import dataclass
@@ -12,7 +9,6 @@ from benchsweep.parsers.scanner import (
     REAL,
     SPREAD,
     WHOLE,
-    Draft,
     Format,
     Landmarks,
     Scanner,
@@ -21,9 +17,8 @@ from benchsweep.parsers.scanner import (
     squeezed,
     text_before,
 )
+from benchsweep.parsers.tinyprofiler_rows import RULE, Tables, read_memory, read_times
 
-_SIZE = rf"({WHOLE}) (B|KiB|MiB|GiB|TiB)\b"
-_MIB = {"B": 2**-20, "KiB": 2**-10, "MiB": 1, "GiB": 2**10, "TiB": 2**20}
 _TIME = r"(\d{1,20}+(?:\.\d{1,20}+)?+(?:[eE][-+]?\d{1,2}+)?+)"  # It leaves a following "...".
 _SPACE = rf"(\[[\d.\s]{{1,60}}\]|{WHOLE}{FOLLOWED})"
 
@@ -36,20 +31,17 @@ _TOTAL = r"TinyProfiler total time across processes"
 _TIMES = r"NCalls (Excl|Incl)\. Min \S+ Avg \S+ Max Max %"
 
 _STEP = phrase(rf"Avg\. per step = ({REAL}) s\b")
-_TIME_ROW = phrase(rf"\s({WHOLE}) ({REAL}) ({REAL}) ({REAL}) ({REAL})%")
-_FIGURES = phrase(rf"\d {REAL} \d|\d%")
 _UNUSED = re.compile(r"\[TOP\]::(\S{1,200}?)\(nvals")
-_RULE = re.compile(r"-----+")
+_SIGNAL = phrase("Segfault|Erroneous arithmetic operation")
 _TRUE = ("1", "true", "t")
 
 
 @dataclass
-class _Run(Draft):
-    region: str = ""
+class _Run(Tables):
     unread: str = ""  # the end of the text so far, which may be the start of a figure
+    signal: str = ""  # what it crashed with; an abort on another rank says more
     started: bool = False
     finalized: bool = False
-    has_inclusive: bool = False
     rules_after_first_table: int | None = None
     last_table_closed: bool = False
 
@@ -61,11 +53,13 @@ class TinyProfiler(Scanner[_Run]):
         version=_VERSION,
         ranks=r"MPI initialized with (\d{1,9}) MPI",
         threads=r"OMP initialized with (\d{1,9}) OMP",
-        gpus=r"initialized with (\d{1,9}) (?:device|GPU)",
-        warpx=r"WarpX \((\d\S{0,80})\)",
+        gpus=r"initialized with (?:1 GPU per MPI rank; )?(\d{1,9}) (?:device|GPU( per)?)",
+        warpx=r"WarpX \((\d\S{0,80}|[0-9a-f]{7}\S{0,80}|Unknown)\)",
         synchronised=r"device_synchronize(?:_around_region)?\s*=\s*(\w{1,5})(?=\s)",
         time_step=rf"Level (?:0: )?dt = ({REAL}) ;",
         abort=_ABORT,
+        assertion=r"(Assertion `[^\n]{1,600}?) !!!",
+        backtrace=r"See Backtrace\.\d",
         total=rf"{_TOTAL} \S{{1,24}} " + r"\s*\.\.\.\s*".join([_TIME] * 3) + FOLLOWED,
         times=_TIMES,
         memory=r"Memory Usage:(?s:.{1,2000}?)Name Nalloc (?P<nfree>Nfree )?AvgMem "
@@ -87,6 +81,12 @@ class TinyProfiler(Scanner[_Run]):
     def _unfinished(self) -> _Run:
         return self.next_run() if self.run.finalized else self.run
 
+    def _starting(self) -> _Run:
+        """Older versions open with their GPUs or ranks, and the run above may have died."""
+        run = self.run
+        has_died = "amrex" in run.parsed.labels and (run.values or run.parsed.failure or run.signal)
+        return self.next_run() if has_died else self._unfinished()
+
     def on_start(self, match: re.Match[str]) -> None:
         run = self.next_run() if self.run.started or self.run.values else self.run
         run.started = True
@@ -100,14 +100,15 @@ class TinyProfiler(Scanner[_Run]):
             run.parsed.labels.setdefault("ranks", "1")  # A build without MPI says nothing of ranks.
 
     def on_ranks(self, match: re.Match[str]) -> None:
-        self._unfinished().parsed.labels["ranks"] = match[1]
+        self._starting().parsed.labels["ranks"] = match[1]
 
     def on_threads(self, match: re.Match[str]) -> None:
         self.run.parsed.labels["threads"] = match[1]
 
     def on_gpus(self, match: re.Match[str]) -> None:
         if (backend := _word_before(match).lower()) in ("cuda", "hip", "sycl"):
-            self.run.parsed.labels |= {"gpus": match[1], "backend": backend}
+            total = {} if match[2] else {"gpus": match[1]}
+            self._starting().parsed.labels |= total | {"backend": backend}
 
     def on_warpx(self, match: re.Match[str]) -> None:
         self.run.parsed.labels |= {"app": "warpx", "version": match[1]}
@@ -123,6 +124,14 @@ class TinyProfiler(Scanner[_Run]):
         why = squeezed(match[2]).partition("amrex::")[0].strip()
         self.run.parsed.failure = self.run.parsed.failure or f"rank {match[1]} aborted: {why}"
 
+    def on_assertion(self, match: re.Match[str]) -> None:
+        self.run.parsed.failure = self.run.parsed.failure or squeezed(match[1])
+
+    def on_backtrace(self, match: re.Match[str]) -> None:
+        """A run that is killed writes one too, but has not failed."""
+        if signal := _SIGNAL.search(text_before(match)):
+            self.run.signal = squeezed(signal[0])
+
     def on_total(self, match: re.Match[str]) -> None:
         run = self._unfinished()
         for which, time_s in zip(SPREAD, match.groups(), strict=True):
@@ -131,14 +140,14 @@ class TinyProfiler(Scanner[_Run]):
     def on_times(self, match: re.Match[str]) -> None:
         kind = "exclusive" if match[1] == "Excl" else "inclusive"
         self.run.has_inclusive = False
-        self.collect(lambda body: self._close(body, _read_times(self.run, kind, body)))
+        self.collect(lambda body: self._close(body, read_times(self.run, kind, body)))
 
     def on_memory(self, match: re.Match[str]) -> None:
         arena = _word_before(match)
-        self.collect(lambda body: self._close(body, _read_memory(self.run, match, arena, body)))
+        self.collect(lambda body: self._close(body, read_memory(self.run, match, arena, body)))
 
     def _close(self, table: str, last_row_end: int) -> None:
-        rules = len(_RULE.findall(table, last_row_end)) if last_row_end else 0
+        rules = len(RULE.findall(table, last_row_end)) if last_row_end else 0
         if self.run.rules_after_first_table is None:
             self.run.rules_after_first_table = rules
         # The manual's sample has no closing rules. Any other rule opens a table that is cut off.
@@ -168,6 +177,8 @@ class TinyProfiler(Scanner[_Run]):
         self.run.add(f"arena_{match[2]}", _largest(match[3]), "MiB", squeezed(match[1]) or "Main")
 
     def conclude(self, run: _Run) -> None:
+        if run.signal and not run.parsed.failure:
+            run.parsed.failure = f"{run.signal}; see its Backtrace files"
         if run.get("gpu_memory_total"):
             run.parsed.labels.setdefault("backend", "gpu")
         # An excerpt without the banner need not have the last line either.
@@ -182,49 +193,6 @@ def _word_before(match: re.Match[str]) -> str:
 
 def _largest(text: str) -> float:
     return max(map(float, re.findall(r"\d+", text)), default=0)
-
-
-def _row_name(before: str) -> str:
-    """What stands between the last row or rule and a row's numbers, on the row's own line."""
-    line = before[-2000:].rstrip().rpartition("\n")[2]
-    return squeezed(_RULE.split(line)[-1] if "-----" in line else line)
-
-
-def _read_times(run: _Run, kind: str, body: str) -> int:
-    """Returns where its last row ends. A region's tables repeat the names, so they stand apart."""
-    prefix, inside = ("subregion", f"{run.region} / ") if run.region else ("region", "")
-    calls, least, mean, most = f"{prefix}_calls", *(f"{prefix}_{kind}_{each}" for each in SPREAD)
-    end = 0
-    for row in _TIME_ROW.finditer(body):
-        name, end = _row_name(body[end : row.start()]), row.end()
-        low, high, scope = float(row[2]), float(row[4]), inside + name
-        if not name or low > high or (("%" in name or " " in name) and _FIGURES.search(name)):
-            run.parsed.gaps[:] = [f"a row of the profile is damaged: {name}{row[0]}"[:200]]
-            continue
-        if kind == "exclusive" or name != "Other":  # The two tables merge different timers in it.
-            run.add(calls, int(row[1]), "calls", scope)
-        if kind == "exclusive" and not inside:
-            run.add("region_share", float(row[5]), "%", scope)
-        run.add(least, low, "s", scope)
-        run.add(mean, float(row[3]), "s", scope)
-        run.add(most, high, "s", scope)
-        run.has_inclusive |= kind == "inclusive"
-    return end
-
-
-def _read_memory(run: _Run, header: re.Match[str], arena: str, body: str) -> int:
-    """`region_memory` is the high-water mark, and `region_mean_memory` the mean over time."""
-    counts, cells = 2 if header["nfree"] else 1, 6 if header["spread"] else 2
-    metrics = [f"region_{kind}_{which}" for kind in ("mean_memory", "memory") for which in SPREAD]
-    end = 0
-    for row in phrase(r"\s" + " ".join([f"({WHOLE})"] * counts + [_SIZE] * cells)).finditer(body):
-        scope, end = f"{arena}: {_row_name(body[end : row.start()])}", row.end()
-        parts = row.groups()[counts:]
-        run.add("region_allocations", int(row[1]), "calls", scope)
-        for index, metric in enumerate(metrics):
-            cell = 2 * (index * cells // 6)  # One rank has one cell for its three figures.
-            run.add(metric, int(parts[cell]) * _MIB[parts[cell + 1]], "MiB", scope)
-    return end
 
 
 FORMAT = Format(
