@@ -9,6 +9,7 @@ from benchsweep.analysis.assessment import assess
 from benchsweep.analysis.drafting import draft_reference
 from benchsweep.analysis.results import load_results
 from benchsweep.common.errors import InputError
+from benchsweep.report.terminal import print_summary
 from synthetic import store_runs
 
 CLUSTER = {"scheduler": "slurm", "partitions": {"cpu": {"cores_per_node": 8}}}
@@ -132,6 +133,26 @@ def test_a_wide_spread_is_a_finding(workspace, rates, codes):
     assessment = assessed(workspace, lambda _, repeat: rates[repeat - 1])
     assert [finding.code for finding in assessment.findings] == codes
     assert assessment.passed
+
+
+def test_the_summary_names_the_noisiest_case_and_counts_the_rest(workspace, capsys):
+    workspace.app("toy", "toy {x}", params={"x": 1})
+    workspace.campaign({"app": "toy", "params": {"x": [10, 30, 20]}}, repeats=3)
+    print_summary(assessed(workspace, lambda case, repeat: 100 + (repeat - 2) * case.params["x"]))
+    (line,) = (each for each in capsys.readouterr().out.splitlines() if each.startswith("noisy"))
+    assert "from 70 to 130" in line
+    assert "has 2 more" in line
+
+
+@pytest.mark.parametrize(("step", "is_sure"), [(1, True), (20, False)])
+def test_a_small_gain_is_blamed_on_arithmetic_only_if_noise_cannot_hide_more(
+    workspace, step, is_sure
+):
+    workspace.app("toy", "toy", precisions=["fp64", "fp32"])
+    workspace.campaign({"app": "toy", "precision": ["fp64", "fp32"]}, repeats=3)
+    findings = assessed(workspace, lambda _, repeat: 100 + step * repeat).findings
+    (message,) = (each.message for each in findings if each.code == "precision-no-gain")
+    assert ("Arithmetic" in message, "raise `repeats`" in message) == (is_sure, not is_sure)
 
 
 @pytest.mark.parametrize("value", [1e-5, 0.5, "1.10", False, "no", "a: b # c", "007"])

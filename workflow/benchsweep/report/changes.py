@@ -87,7 +87,11 @@ def method_text(comparison: Comparison) -> str:
         text += f" For a case that ran in one allocation, {noise} of noise "
         text += "between allocations is assumed."
     if (seen := comparison.seen_noise) is not None:
-        text += f" If nothing has changed, the ratios' scatter puts it at {seen:.1%}."
+        text += (
+            f" If nothing has changed, the ratios' scatter puts that noise at {seen:.1%}."
+            if seen
+            else " The ratios scatter no more than their repeats explain."
+        )
     return text
 
 

@@ -14,25 +14,25 @@ _WIDE = 0.05
 _FEWEST_REPEATS = 3
 
 
+def _scatters(pool: Pool) -> Iterator[tuple[float, str]]:
+    for rule in pool.headlines:
+        values = pool.main(rule.name).values
+        if rule.better and len(values) >= _FEWEST_REPEATS and min(values) > 0:
+            yield statistics.stdev(map(math.log, values)), rule.name
+
+
 def noisy(pools: Sequence[Pool]) -> Iterator[Finding]:
-    current = [pool for pool in pools if pool.is_current]
-    labels = Labels(pool.axes for pool in current)
-    for pool in current:
-        spreads = {
-            rule.name: statistics.stdev(map(math.log, values))
-            for rule in pool.headlines
-            if rule.better
-            and len(values := pool.main(rule.name).values) >= _FEWEST_REPEATS
-            and min(values) > 0
-        }
-        metric = max(spreads, key=spreads.__getitem__, default="")
-        if spreads.get(metric, 0) > _WIDE:
+    """The widest first."""
+    widest = {pool: max(_scatters(pool), default=(0, "")) for pool in pools if pool.is_current}
+    labels = Labels(pool.axes for pool in widest)
+    for pool, (scatter, metric) in sorted(widest.items(), key=lambda each: -each[1][0]):
+        if scatter > _WIDE:
             sample = pool.main(metric)
             span = f"{figure(min(sample.values))} to {figure(max(sample.values))} {sample.unit}"
             yield Finding(
                 pool.runs[0].id,
                 "noisy",
-                f"{metric} of {labels.of(pool.axes)} scatters by {spreads[metric]:.0%} over "
+                f"{metric} of {labels.of(pool.axes)} scatters by {scatter:.0%} over "
                 f"{len(sample.values)} repeats, from {span.strip()}. Look for other work on its "
                 "nodes, or make its runs longer; else raise `repeats`.",
             )

@@ -4,11 +4,22 @@ from collections.abc import Iterator
 
 from benchsweep.analysis.axes import describe
 from benchsweep.analysis.findings.finding import Finding
-from benchsweep.analysis.summary import Pool, group_pools
+from benchsweep.analysis.summary import Pool, Sample, group_pools
 from benchsweep.common.text import figure
 
 _TWICE_THE_BYTES = {"fp32": "fp64", "fp16": "fp32", "fp16s": "fp32", "fp16c": "fp32"}
 _LEAST_GAIN = 1.2
+_IF_SURE = (
+    "Arithmetic or conversion limits it, not memory; use the lower precision only to fit a larger "
+    "problem."
+)
+_IF_UNSURE = "The 95% intervals allow a real gain, so raise `repeats` before choosing a precision."
+
+
+def _is_sure(larger: Sample, smaller: Sample) -> bool:
+    """The gain is small even between the far ends of the two intervals."""
+    most, least = larger.estimate, smaller.estimate
+    return (most.high or most.median) < _LEAST_GAIN * (least.low or least.median)
 
 
 def _compared(half: Pool, full: Pool) -> Iterator[Finding]:
@@ -16,17 +27,19 @@ def _compared(half: Pool, full: Pool) -> Iterator[Finding]:
         ours, theirs = half.median(rule.name), full.median(rule.name)
         if min(ours, theirs) <= 0:
             return
-        gain = ours / theirs if rule.better == "higher" else theirs / ours
+        pair = (half, full) if rule.better == "higher" else (full, half)
+        larger, smaller = (pool.main(rule.name) for pool in pair)
+        gain = larger.estimate.median / smaller.estimate.median
         if gain < _LEAST_GAIN:
             case = describe(half.axes, ["app", "device", "size"])
             figures = [figure(each).replace(",", "") for each in (theirs, ours)]
+            advice = _IF_SURE if _is_sure(larger, smaller) else _IF_UNSURE
             yield Finding(
                 half.runs[0].id,
                 "precision-no-gain",
                 f"Half the bytes bring only {gain:.2f} times the speed in {case}: {figures[0]} "
                 f"{rule.unit} in {full.case.precision}, {figures[1]} in {half.case.precision}. "
-                "Arithmetic or conversion limits it, not memory; use the lower precision only to "
-                "fit a larger problem.",
+                + advice,
             )
 
 
