@@ -8,6 +8,7 @@ import pytest
 
 from benchsweep.campaign.workspace import Request
 from benchsweep.cli.plan import show_plan
+from benchsweep.cli.run import run_campaign
 from benchsweep.cli.status import show_status
 from benchsweep.common.errors import InputError
 from benchsweep.planning import preflight
@@ -25,6 +26,13 @@ def test_a_campaign_named_like_a_site_leads_to_its_file(workspace, given, meant)
     workspace.write("mine.yaml", "")
     with pytest.raises(InputError, match=f"did you mean '.*{meant}.yaml'"):
         workspace.plan(given)
+
+
+def test_a_folder_that_cannot_be_written_is_refused_before_snakemake_starts(workspace, monkeypatch):
+    monkeypatch.setattr("os.access", lambda path, mode: path != workspace.root)  # even for root
+    monkeypatch.setattr("os.execv", lambda *_: pytest.fail("Snakemake was started"))
+    with pytest.raises(InputError, match="work space cannot be written"):
+        run_campaign(Request(workspace.root), [])
 
 
 def test_the_wrong_campaign_or_folder_leads_to_the_one_that_ran(workspace, capsys):

@@ -39,10 +39,21 @@ def _snakefile(workspace: Path) -> Path:
     return own if is_ours else bundled.ROOT / "Snakefile"
 
 
+def _require_writable(workspace: Path) -> None:
+    """Snakemake would end in a traceback before any hook of ours."""
+    state = workspace / ".snakemake"
+    if not os.access(folder := state if state.exists() else workspace, os.W_OK):
+        raise InputError(
+            f"{folder} cannot be written; run in a workspace of your own, which "
+            "`benchsweep init DIR` makes"
+        )
+
+
 def run_campaign(request: Request, snakemake_args: Sequence[str]) -> NoReturn:
     arguments, overrides = _split_overrides(snakemake_args)
     request = replace(request, overrides={**overrides, **request.overrides})
     study, workspace = load_study(request), request.workspace
+    _require_writable(workspace)
     command = [sys.executable, "-m", "snakemake", *arguments]
     command += ["--snakefile", str(_snakefile(workspace))]
     if study.site.scheduler == "slurm" and "--profile" not in arguments:
