@@ -120,6 +120,16 @@ std::pair<size_t, size_t> read_grids(Reader& reader, size_t line, EamTable& tabl
   return {densities, distances};
 }
 
+// Atoms must feel their nearest neighbours, and not many thousands.
+void check_range(const Reader& reader, const EamTable& table) {
+  const double cells = table.cutoff / table.lattice_constant;
+  if (cells > std::sqrt(0.5) && cells <= 5) return;
+  std::ostringstream problem;
+  problem << "the cutoff, " << table.cutoff << ", must be 0.71 to 5 times the lattice constant, "
+          << table.lattice_constant;
+  reader.refuse(problem.str());
+}
+
 }  // namespace
 
 EamTable parse_eam(const std::string& text, const std::string& file_name) {
@@ -131,6 +141,7 @@ EamTable parse_eam(const std::string& text, const std::string& file_name) {
     table.element = names[1];
     const auto [densities, distances] = read_grids(reader, 4, table);
     read_element(reader, 5, table);
+    check_range(reader, table);
     table.embedding = reader.values(densities, "the embedding function");
     table.density = reader.values(distances, "the density");
     table.r_times_phi = reader.values(distances, "the pair potential");
@@ -138,6 +149,7 @@ EamTable parse_eam(const std::string& text, const std::string& file_name) {
     read_element(reader, 1, table);
     table.element = "Z" + std::to_string(table.atomic_number);
     const auto [densities, distances] = read_grids(reader, 2, table);
+    check_range(reader, table);
     table.embedding = reader.values(densities, "the embedding function");
     table.r_times_phi = reader.values(distances, "the effective charge");
     for (double& value : table.r_times_phi) value *= 27.2 * 0.529 * value;
