@@ -14,15 +14,11 @@ struct Cells {
   Index3 first, extent;
 };
 
-// With the parity known at compile time, each array's offset is a constant multiple of one stride.
-template <int Parity, class Precision>
-void update_cells(const Field<Precision> field, const Cells& cells,
-                  typename Precision::Real omega) {
+template <class Precision>
+void update_cells(const CellUpdate<Precision> update, const Cells& cells) {
   const Index3 first = cells.first;
   space::for_each_cell(cells.extent, [=] BENCH_KERNEL(const Index3& at) {
-    Field<Precision> now = field;
-    now.parity = Parity;
-    now.update({first[0] + at[0], first[1] + at[1], first[2] + at[2]}, omega);
+    update({first[0] + at[0], first[1] + at[1], first[2] + at[2]});
   });
 }
 
@@ -50,6 +46,9 @@ class DeviceLattice {
                             ? ""
                             : "a GPU takes at most 65534 cells along y and z");
     space::require(world, footprint_bytes(layout, sizeof(Stored)));
+    world.refuse_if_any(layout.slots() <= CellUpdate<Precision>::most_slots
+                            ? ""
+                            : "a GPU takes at most 2^32 cells; use more GPUs");
     values_ = space::allocate(layout.values() * sizeof(Stored));
     flags_ = space::allocate(layout.slots());
     faces_ = space::allocate(2 * largest_face(layout) * sizeof(Stored));
@@ -129,8 +128,7 @@ class DeviceLattice {
 
   // The parity has been turned already.
   void update(const Cells& cells, double omega) const {
-    if (field_.parity) return update_cells<0>(field_, cells, Real(omega));
-    update_cells<1>(field_, cells, Real(omega));
+    update_cells(CellUpdate<Precision>(field_, field_.parity ^ 1, Real(omega)), cells);
   }
 
   const World& world_;

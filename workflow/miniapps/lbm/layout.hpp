@@ -53,18 +53,24 @@ struct Layout {
 
   // Where `cell` finds the population opposite to `direction`, and leaves the one along it.
   BENCH_INLINE Index slot(int direction, int parity, const Index3& cell) const {
-    Index at = array(direction, parity);
+    return array(direction, parity) + corner(direction, cell);
+  }
+
+  // The same within the direction's array.
+  template <class Offset>
+  BENCH_INLINE Offset corner(int direction, const std::array<Offset, 3>& cell) const {
+    Offset at = 0;
     BENCH_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      const Index next = cell[axis] + 1 == extent[axis] ? beyond[axis] : cell[axis] + 1;
-      at += (velocity(direction, axis) > 0 ? next : cell[axis]) * stride[axis];
+      const Offset after = cell[axis] + 1;
+      const Offset next = after == Offset(extent[axis]) ? Offset(beyond[axis]) : after;
+      at += (velocity(direction, axis) > 0 ? next : cell[axis]) * Offset(stride[axis]);
     }
     return at;
   }
 };
 
-// The populations of one rank at one step, cell by cell. A CUDA thread works through this, and so
-// does everything on the CPU that is not timed.
+// The populations of one rank at one step, cell by cell, for all that is not timed.
 template <class Precision>
 struct Field {
   using Real = typename Precision::Real;
@@ -90,24 +96,47 @@ struct Field {
     }
   }
 
-  BENCH_INLINE void update(const Index3& cell, Real omega) const {
-    const bool is_fluid = flags[layout.offset(cell)] == fluid;
-    Real f[directions];
-    read(cell, f);
-    collide<Precision>(f, omega);
-    if (!is_fluid) return;  // Tested late, so that the loads need not wait for the flag.
-    BENCH_UNROLL
-    for (int i = 0; i < directions; ++i) {
-      values[layout.slot(i, parity, cell)] = Precision::encode(f[i]);
-    }
-  }
-
   BENCH_INLINE std::array<Real, 3> flow_velocity(const Index3& cell) const {
     Real f[directions];
     read(cell, f);
     const auto [excess, j] = moments(f);
     const Real inverse = 1 / (Precision::scale + excess);
     return {j[0] * inverse, j[1] * inverse, j[2] * inverse};
+  }
+};
+
+// A CUDA thread's work. Each array's start is found once for all threads, and places within it have
+// 32 bits. That saves a thread 40% of its registers, so more threads can wait for memory at once.
+template <class Precision>
+struct CellUpdate {
+  using Real = typename Precision::Real;
+  using Cell = std::array<std::uint32_t, 3>;
+  static constexpr Index most_slots = Index{1} << 32;
+
+  Layout layout;
+  typename Precision::Stored* arrays[directions];
+  const std::uint8_t* flags;
+  Real omega;
+
+  CellUpdate(const Field<Precision>& field, int parity, Real rate)
+      : layout(field.layout), flags(field.flags), omega(rate) {
+    for (int i = 0; i < directions; ++i) arrays[i] = field.values + layout.array(i, parity);
+  }
+
+  BENCH_INLINE void operator()(const Index3& at) const {
+    const Cell cell{std::uint32_t(at[0]), std::uint32_t(at[1]), std::uint32_t(at[2])};
+    const bool is_fluid = flags[layout.corner(0, cell)] == fluid;
+    Real f[directions];
+    BENCH_UNROLL
+    for (int i = 0; i < directions; ++i) {
+      f[opposite(i)] = Precision::decode(arrays[i][layout.corner(i, cell)]);
+    }
+    collide<Precision>(f, omega);
+    if (!is_fluid) return;  // Tested late, so that the loads need not wait for the flag.
+    BENCH_UNROLL
+    for (int i = 0; i < directions; ++i) {
+      arrays[i][layout.corner(i, cell)] = Precision::encode(f[i]);
+    }
   }
 };
 

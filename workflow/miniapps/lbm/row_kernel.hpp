@@ -1,4 +1,4 @@
-// The timed CPU kernel: Field::update for a row of cells along x, a SIMD vector at a time.
+// The timed CPU kernel: CellUpdate for a row of cells along x, a SIMD vector at a time.
 // layout.hpp gives the memory layout and the bytes per update.
 #pragma once
 

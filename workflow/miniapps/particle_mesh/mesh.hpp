@@ -109,7 +109,9 @@ void filter(Mesh<Real>& mesh, Mesh<Real>& spare) {
     mesh.fill_ghosts(axis);
     const Index step = mesh.stride()[axis];
     spare.assign(mesh, [=] BENCH_KERNEL(const Quad<Real>* node) {
-      return Real(0.5) * node[0] + Real(0.25) * (node[-step] + node[step]);
+      // As copies, a GPU loads them whole.
+      const Quad<Real> below = node[-step], own = node[0], above = node[step];
+      return Real(0.5) * own + Real(0.25) * (below + above);
     });
     std::swap(mesh, spare);
   }

@@ -170,7 +170,7 @@ TEST(the_simd_kernel_matches_the_update_that_cuda_threads_make) {
       fast.advance(0.1, 5);
       Field<Precision> field = plain.field();
       for (int step = 0; step < 5; ++step, field.parity ^= 1) {
-        for_each_cell(field.layout.extent, [&](const Index3& cell) { field.update(cell, 1.25); });
+        for_each_cell(field.layout.extent, CellUpdate<Precision>(field, field.parity, 1.25));
       }
       const double off = difference(fast.field(), {0, 0, 0}, field);
       EXPECT(off < rounding<Precision>, Precision::name, row, off);
