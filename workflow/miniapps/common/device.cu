@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <stdexcept>
 #include <vector>
 
@@ -17,6 +18,10 @@ struct State {
   void* scratch = nullptr;
   size_t scratch_bytes = 0;
 } state;
+
+// CUDA would otherwise load a kernel at its first launch, which may lie in the timed part. This
+// comes before main, since MPI may start CUDA.
+[[maybe_unused]] const int loads_eagerly = setenv("CUDA_MODULE_LOADING", "EAGER", 0);
 
 // Destructors cannot throw.
 void warn(cudaError_t status, const char* call) {

@@ -16,7 +16,7 @@ class GpuTeam {
 
   // Seconds per round on the slowest GPU, between two events. `launch(rounds)` queues the work.
   double measure(const std::function<void(long rounds)>& launch) const {
-    launch(1);  // A kernel is loaded at its first use.
+    launch(1);  // to warm up
     const auto time = [&](long rounds) {
       space::synchronize();
       world_.barrier();
