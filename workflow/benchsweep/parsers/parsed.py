@@ -5,9 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from benchsweep.parsers.decoding import COLOUR as COLOUR
 from benchsweep.parsers.decoding import text_blocks
-from benchsweep.parsers.decoding import undecorated as undecorated
 
 _TAIL_BYTES = 16 << 10
 

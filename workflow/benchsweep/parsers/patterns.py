@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from benchsweep.campaign.cases import SCOPE_GROUP, MetricRule
 from benchsweep.parsers import json_lines
-from benchsweep.parsers.parsed import COLOUR, Parsed, Value
+from benchsweep.parsers.decoding import COLOUR
+from benchsweep.parsers.parsed import Parsed, Value
 
 MOST_SCOPES = 1000  # of one metric in one run
 _LONGEST_QUOTE = 200

@@ -67,7 +67,8 @@ def figures(catalogue: Catalogue, app: AppCases) -> Iterator[Figure]:
             if _unit(samples) == unit and len({s.estimate.median for s in samples.values()}) > 1
         }
         is_wanted = rule != MetricRule(rule.name) or unit in ("s", "%")
-        if several and is_wanted and not rule.name.endswith(("_min", "_max")):
+        is_repeat = rule.name.endswith(("_min", "_max")) or rule.name.startswith("subregion_")
+        if several and is_wanted and not is_repeat:
             divided.append((rule, unit, several))
     for rule, unit, parts in divided[:_MOST_PLOTS]:
         drawn = dict(sorted(parts.items(), key=lambda each: -len(each[1]))[:_MOST_CASES])
