@@ -191,6 +191,7 @@ def damaged(text, line, content):
         (lambda text: damaged(text, 5, "2000 0.25 -5 0.01 4.95"), "line 5: Nr is '-5'"),
         (lambda text: damaged(text, 5, "2000 0.25 500 0.01 9"), "past the end of the tables"),
         (lambda text: damaged(text, 6, "26 55.8 2.87 bcc"), "line 6: the lattice is 'bcc'"),
+        (lambda text: damaged(text, 6, "29 63.5 36.15 fcc"), "line 6: the cutoff, 4.95, must be"),
         (lambda text: text + "1.0\n", "more values than Nrho and Nr announce"),
         (lambda text: "", "is empty or cannot be read"),
         (lambda text: "\0\1\2" * 99, "line 2: a funcfl or setfl file has"),

@@ -15,7 +15,7 @@ def make_workspace(folder: Path) -> None:
     """Files that are there already stay as they are."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file; name a folder for the workspace")
-    for name in ("Snakefile", "profiles", "config"):
+    for name in ("Snakefile", "profiles", "config", "docs"):
         for place, source in files_under(bundled.ROOT / name, Path(name)):
             target = folder / place
             if target.exists():
