@@ -21,7 +21,15 @@ def build(folder, target, flags="-O2 -march=native", sources=SOURCES, tools=TOOL
     env = toolchain_environment(tools)
     env |= build_variables(find_compilers(tools, "cpu", env), flags, folder)
     defined = [f"-D{name}={value}" for name, value in options.items()]
-    configure = ["-S", sources, "-B", folder, "-G", "Ninja"]
+    configure = [
+        "-S",
+        sources,
+        "-B",
+        folder,
+        "-G",
+        "Ninja",
+        f"-DCMAKE_CXX_COMPILER={env['MPICXX']}",
+    ]
     for arguments in (
         [*configure, "-DWARNINGS_AS_ERRORS=ON", *defined],
         ["--build", folder, "--target", target, "--parallel", "2"],

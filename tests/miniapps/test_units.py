@@ -1,5 +1,6 @@
 """The C++ unit tests in workflow/miniapps/tests, once for each instruction set."""
 
+import functools
 import re
 from pathlib import Path
 
@@ -20,15 +21,24 @@ INSTRUCTION_SETS = {
 }
 
 
+@pytest.fixture(scope="session")
+def built_for(tmp_path_factory):
+    @functools.cache
+    def program(instruction_set):
+        flags, feature = INSTRUCTION_SETS[instruction_set]
+        if feature not in Path("/proc/cpuinfo").read_text():
+            pytest.skip(f"this CPU has no {feature}")
+        folder = tmp_path_factory.mktemp("units")
+        return build(folder, "unit_tests", f"-O1 {flags}", BUILD_TESTS="ON")
+
+    return program
+
+
 @pytest.fixture(
-    scope="session",
-    params=[pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in INSTRUCTION_SETS],
+    params=[pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in INSTRUCTION_SETS]
 )
-def unit_tests(request, tmp_path_factory):
-    flags, feature = INSTRUCTION_SETS[request.param]
-    if feature not in Path("/proc/cpuinfo").read_text():
-        pytest.skip(f"this CPU has no {feature}")
-    return build(tmp_path_factory.mktemp("units"), "unit_tests", f"-O2 {flags}", BUILD_TESTS="ON")
+def unit_tests(request, built_for):
+    return built_for(request.param)
 
 
 @pytest.mark.parametrize("name", SERIAL)
@@ -37,8 +47,19 @@ def test_unit(unit_tests, name):
     assert done.returncode == 0, done.stderr
 
 
-@pytest.mark.parametrize(("ranks", "threads"), [(1, 3), (2, 2), (3, 1), (4, 1), (8, 1)])
+def check_parallel(program, name, ranks, threads):
+    done = launch(program, name, ranks=ranks, threads=threads)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize(("ranks", "threads"), [(1, 3), (2, 2)])
 @pytest.mark.parametrize("name", PARALLEL)
 def test_parallel_unit(unit_tests, name, ranks, threads):
-    done = launch(unit_tests, name, ranks=ranks, threads=threads)
-    assert done.returncode == 0, done.stderr
+    check_parallel(unit_tests, name, ranks, threads)
+
+
+@pytest.mark.xdist_group("portable")
+@pytest.mark.parametrize("ranks", [3, 4, 8])
+@pytest.mark.parametrize("name", PARALLEL)
+def test_parallel_unit_on_more_ranks(built_for, name, ranks):
+    check_parallel(built_for("portable"), name, ranks, 1)

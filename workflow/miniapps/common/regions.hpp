@@ -52,7 +52,7 @@ class Regions {
   std::vector<Open> open_;
   std::deque<Mark> unread_;
   device::Event last_read_;
-  double last_read_s_ = 0;
+  [[maybe_unused]] double last_read_s_ = 0;
 };
 
 // Prints what a part of the program holds, as min, avg and max over ranks. Collective.

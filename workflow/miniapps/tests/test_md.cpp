@@ -125,7 +125,7 @@ bool lists_match_brute_force(const World& world, unsigned seed) {
   expect_pairs(system, random, 0, 1, seed);
   system.rebuild(regions);
   expect_pairs(system, random, 1, 1, seed);
-  return world.max(capacity > 0 && system.lists().capacity > capacity);
+  return world.max(capacity > 0 && system.lists().capacity > capacity) > 0;
 }
 
 template <class System>
