@@ -5,6 +5,7 @@ import pytest
 from benchsweep.analysis.assessment import assess
 from benchsweep.analysis.results import load_results
 from benchsweep.analysis.tables import make_tables
+from benchsweep.report.page import write_page
 from synthetic import store_runs
 
 # A node with 100 GB/s at best, 200 GFLOP/s in fp64, 400 in fp32, and 1 MiB of cache.
@@ -16,6 +17,7 @@ MACHINE = [
     ("cache_size", "L2/node", 1024),
     ("fp64_peak", "node", 200),
     ("fp32_peak", "node", 400),
+    ("read_latency", "L1/gpu", 20),
 ]
 DATASHEET = {"bandwidth": "0.2 TB/s", "fp64": "250 GFLOP/s", "gpu_bandwidth": "1000 GB/s"}
 
@@ -120,3 +122,11 @@ def test_a_size_that_follows_memory_counts_the_bytes_of_its_backend(workspace, b
     rule = {"bytes": 8, "gpu_bytes": 64}  # A node has two GPUs.
     workspace.app("toy", "toy {size}", params={"size": 1}, backends=["cpu", "cuda"], size=rule)
     assert [case.params["size"] for case in workspace.plan().cases.values()] == [size]
+
+
+def test_the_page_tells_the_ceilings_of_gpus_from_those_of_cores(workspace, tmp_path):
+    declare(workspace, {"backend": ["cpu", "cuda"]}, {"app": "memspeed", "backend": "cuda"})
+    write_page([assessed(workspace, 6)], tmp_path / "page.html", [], None)
+    page = (tmp_path / "page.html").read_text()
+    assert all(part in page for part in ("Roofline of a, 2 GPUs", "Roofline of a, 1x8", "One GPU"))
+    assert "Messages" not in page

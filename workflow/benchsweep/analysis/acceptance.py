@@ -127,7 +127,7 @@ def missed_thresholds(trials: Sequence[Trial]) -> Iterator[Finding]:
             measured = f"{figure(trial.measured)} {trial.unit}".strip()
             message = f"{metric} is {measured}, and the reference asks for {trial.wanted}."
         elif trial.metric == SHARE:
-            message = "its share of the ceiling is unknown. That needs `ceilings: true` and a CPU."
+            message = "its share of the ceiling is unknown. That needs `ceilings: true` and `work`."
         else:
             message = f"no {metric} was measured. Mend the threshold, or narrow it with `where`."
         yield Finding(pool.runs[0].id, "missed-threshold", f"{labels.of(pool.axes)}: {message}")

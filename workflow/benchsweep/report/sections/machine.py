@@ -23,13 +23,16 @@ _MOST_DETAILED, _MOST_ROOFLINES, _MOST_POINTS = 4, 12, 80
 _SWEPT = re.compile(r"(\d+)KiB/core")
 _EXTENTS = {
     "core": "One core",
-    "node": "All cores of a node; rates are totals",
+    "gpu": "One GPU",
+    "node": "A whole node; rates are totals",
     "run": "All nodes; totals",
 }
 
 
 def _where(pool: Pool) -> str:
     shape = pool.case.shape
+    if shape.gpus:
+        return f"{pool.case.partition}, {count(shape.gpus_per_node, 'GPU')}"
     words = [pool.case.partition, f"{shape.ranks_per_node}x{shape.threads}"]
     words += [f"{shape.threads_per_core} threads a core"] * (shape.threads_per_core > 1)
     return ", ".join(words + [f"bind {shape.bind}"] * (shape.bind != "cores"))
@@ -62,7 +65,7 @@ def _ceilings_table(catalogue: Catalogue) -> Iterator[Table]:
     if rows:
         yield Table(
             "Ceilings of one node",
-            ["Partition, ranks x threads", *columns, "Logs"],
+            ["Partition, ranks x threads or GPUs", *columns, "Logs"],
             rows,
             "The best repeat of the best way found to move data at each level, and to compute.",
         )
@@ -106,7 +109,7 @@ def _grids(pool: Pool) -> Iterator[Table]:
         if name is None:
             name, column = "Messages", scope
         elif not level:
-            name, column = "Arithmetic", _EXTENTS[extent].partition(";")[0]
+            name, column = "Arithmetic and others", _EXTENTS[extent].partition(";")[0]
         grids[name][metric][column] = sample
     for name in sorted(grids, key=lambda name: name not in _EXTENTS.values()):
         columns = list(dict.fromkeys(column for row in grids[name].values() for column in row))
