@@ -20,6 +20,7 @@ from benchsweep.planning.plan import make_plan
 
 REPOSITORY = Path(__file__).parents[1]
 PROGRAMS = Path(sysconfig.get_path("scripts"))
+COPPER = Path("/usr/share/lammps/potentials/Cu_u3.eam")  # funcfl, from Debian's lammps-data
 RATE = {"rate": {"pattern": r"Rate: (\S+)", "unit": "MB/s", "better": "higher"}}
 
 

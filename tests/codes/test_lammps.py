@@ -5,9 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import need
-
-COPPER = Path("/usr/share/lammps/potentials/Cu_u3.eam")
+from support import COPPER, need
 
 
 @pytest.fixture

@@ -3,7 +3,6 @@
 import re
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -16,11 +15,10 @@ from miniapps.building import (
     metrics,
     shared_build,
 )
-from support import need
+from support import COPPER, need
 
 pytestmark = pytest.mark.xdist_group("md")
 
-COPPER = Path("/usr/share/lammps/potentials/Cu_u3.eam")  # funcfl, from Debian's lammps-data
 # How far energies and pressures may be from those in fp64, after 100 steps.
 ROUNDING = {"fp64": 1e-7, "mixed": 5e-4, "fp32": 5e-4}
 

@@ -66,12 +66,14 @@ class RaplMeter:
             self._counters = _counters(self._root)
         except (OSError, ValueError):  # Most kernels let only root read them.
             self._counters = []
-        self._thread.start()
+        if self._counters:
+            self._thread.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._done.set()
-        self._thread.join()
+        if self._thread.is_alive():
+            self._thread.join()
         self.sample()
 
     @property

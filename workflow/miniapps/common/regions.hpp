@@ -26,7 +26,6 @@ class Regions {
 
   double inclusive_s(const std::string& name) { return total(name).inclusive_s; }
   double exclusive_s(const std::string& name) { return total(name).exclusive_s; }
-  double calls(const std::string& name) { return total(name).calls; }
   // Prints calls, and inclusive and exclusive time as min, avg and max over ranks. Collective.
   void print(const World& world, const Output& output);
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "md/faces.hpp"
+#include "md/neighbours.hpp"
 
 namespace bench::md {
 
@@ -47,7 +48,7 @@ class Ghosts {
       begin = {size, size + hop.coming[0]};
       end = {begin[1], begin[1] + hop.coming[1]};
       points.resize(end[1]);
-      carry<Together, 0, 3>(hop, points.data()->values, nullptr);
+      carry<Verlet, 0, 3>(hop, points.data()->values, nullptr);  // Their values lie together.
     }
   }
 
@@ -68,10 +69,6 @@ class Ghosts {
   void update(Real* points) {
     for (const Hop& hop : hops_) carry<Layout, First, Count>(hop, points, slot_of_ghost_);
   }
-
-  struct Together {
-    BENCH_INLINE static Index at(Index slot, int value) { return 4 * slot + value; }
-  };
 
   template <class Layout, int First, int Count>
   void carry(const Hop& hop, Real* points, const Slot* slot_of_ghost) {
