@@ -8,10 +8,15 @@ import signal
 import time
 from pathlib import Path
 
-from support import note
+from support import hold_until, note
 
 KILLS = 20
 REPEATS = 50
+ENTER = (
+    note("started", '"${PWD##*/runs/}"')
+    + '; (cd "$BENCHSWEEP_WORKSPACE"; '
+    + 'until [ $(wc -l < started) -le "$(cat gate)" ]; do sleep 0.1; done)'
+)
 
 
 def family(pid):
@@ -56,10 +61,42 @@ def finished(workspace):
     return {f: f.read_bytes() for name in names for f in name.parent.glob(name.name) if f.is_file()}
 
 
-def wait_until_more(process, count, more):
-    goal = count() + more
-    while count() < goal and process.poll() is None:
+def kill_at(workspace, moment, rng):
+    """Starts the campaign and kills it. A gate holds the fifth new run, so it cannot end before."""
+
+    def files(pattern):
+        return lambda: len(list(workspace.results.glob(pattern)))
+
+    def lines(name):
+        return lambda: len(workspace.lines(name))
+
+    # What to wait for, how many more of it at most, and the longest delay after that.
+    count, most, delay_s = {
+        "starting": (files("nothing"), 0, 1.0),
+        "planning": (files("batches/*"), 1, 0.3),
+        "building": (lines("building"), 1, 0.01),
+        "claiming": (files("runs/*/*.spec.json"), 3, 0.005),
+        "measuring": (lines("started"), 3, 0.05),
+        "recording": (files("runs/*/*.record.json"), 3, 0.005),
+        "at the gate": (files("nothing"), 1, 0),
+        "reporting": (files("runs.csv"), 1, 0.01),
+    }[moment]
+    goal = count() + rng.randint(min(1, most), most)
+    gate = 1000 if moment == "reporting" else lines("started")() + 4
+    workspace.write("gate", str(gate))
+    builds = lines("building")()
+
+    def is_held():
+        is_building = lines("building")() > builds and not (workspace.root / "go").exists()
+        return is_building or lines("started")() > gate
+
+    process = workspace.start("run")
+    while count() < goal and not is_held() and process.poll() is None:
         time.sleep(0.005)
+    time.sleep(rng.uniform(0, delay_s))
+    rng.choice([kill_main, kill_group, kill_all])(process.pid)
+    escaped = moment == "reporting" and process.wait() == 0  # A report is soon written.
+    workspace.finish(process, 0 if escaped else -signal.SIGKILL)
 
 
 def test_sigkill_at_20_seeded_moments_loses_changes_and_repeats_no_finished_run(
@@ -67,36 +104,21 @@ def test_sigkill_at_20_seeded_moments_loses_changes_and_repeats_no_finished_run(
 ):
     rng = random.Random(7)
     workspace.env["TMPDIR"] = str(tmp_path)  # for what the killed leave behind
-    say_where = note("started", '"${PWD##*/runs/}"')
-    workspace.app("plain", f"{say_where}; echo Rate: 1; sleep 0.03; echo Rate: 5")
-    workspace.app("built", f"{say_where}; sleep 0.03; cat rate", build="echo Rate: 7 > rate")
+    workspace.app("plain", f"{ENTER}; echo Rate: 1; sleep 0.03; echo Rate: 5")
+    build = f"{note('building')}; {hold_until('go')}; echo Rate: 7 > rate"
+    workspace.app("built", f"{ENTER}; sleep 0.03; cat rate", build=build)
     workspace.campaign("plain", "built", repeats=REPEATS)
 
-    def files(pattern):
-        return lambda: len(list(workspace.results.glob(pattern)))
-
-    # What to wait for, how many more of it at most, and the longest delay after that.
-    moments = {
-        "starting": (files("nothing"), 0, 1.0),
-        "planning": (files("batches/*"), 1, 0.3),
-        "building": (files("builds/*/*"), 1, 0.01),
-        "claiming": (files("runs/*/*.spec.json"), 3, 0.005),
-        "measuring": (lambda: len(workspace.lines("started")), 3, 0.05),
-        "recording": (files("runs/*/*.record.json"), 3, 0.005),
-    }
-    middle = [*rng.choices(list(moments)[3:], k=KILLS - 8), *["starting", "planning"] * 2]
+    in_runs = rng.choices(["claiming", "measuring", "recording"], k=KILLS - 9)
+    middle = [*in_runs, "at the gate", *["starting", "planning"] * 2]
     rng.shuffle(middle)
     kept = {}
-    for name in ["starting", "planning", "building", *middle, "reporting"]:
-        count, most, delay_s = moments.get(name, (files("runs.csv"), 1, 0.01))
-        process = workspace.start("run")
-        wait_until_more(process, count, rng.randint(min(1, most), most))
-        time.sleep(rng.uniform(0, delay_s))
-        rng.choice([kill_main, kill_group, kill_all])(process.pid)
-        escaped = name == "reporting" and process.wait() == 0  # A report is soon written.
-        workspace.finish(process, 0 if escaped else -signal.SIGKILL)
+    for moment in ["starting", "planning", "building", *middle, "reporting"]:
+        kill_at(workspace, moment, rng)
+        if moment == "building":
+            workspace.write("go", "")
         now = finished(workspace)
-        assert kept.items() <= now.items(), name
+        assert kept.items() <= now.items(), moment
         kept = now
 
     workspace.benchsweep("run")
