@@ -63,9 +63,16 @@ def _metric_rows(results: Results) -> Iterator[Row]:
     for run in results.runs:
         reading, doubted = results.reading(run.case), run.doubts
         for value in run.parsed.values:
-            row = {"run_id": run.id, **vars(value), "origin": reading.rule(value.metric).origin}
-            doubt = doubted[value].code if value in doubted else None
-            yield row | {"status": run.status.value, "doubt": doubt}
+            yield {
+                "run_id": run.id,
+                "metric": value.metric,
+                "scope": value.scope,
+                "value": value.value,
+                "unit": value.unit,
+                "origin": reading.rule(value.metric).origin,
+                "status": run.status.value,
+                "doubt": doubted[value].code if value in doubted else None,
+            }
 
 
 def _share_cells(share: Share) -> Row:
