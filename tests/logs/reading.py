@@ -60,6 +60,7 @@ PASTES = {
     "quoted twice": each_line(lambda line: "> > " + line),
     "labelled": each_line(lambda line: " 0: " + line),
     "tagged": each_line(lambda line: "[1,0]<stdout>:" + line),
+    "stamped": each_line(lambda line: f"2030-01-02T03:04:05.{len(line):07}Z {line}"),
     "coloured": each_line(lambda line: f"\x1b[1;32m{line}\x1b[0m"),
     "progress": lambda text: "10%\r55%\r100%\r" + text,
     "collapsed": lambda text: re.sub("[ \t]+", " ", text),

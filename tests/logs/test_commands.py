@@ -12,7 +12,7 @@ from benchsweep.common.errors import InputError
 from benchsweep.store.folder import Store
 from synthetic import store_runs
 
-from .reading import PASTES, SAMPLES, sample
+from .reading import PASTES, SAMPLES, parse, sample
 
 FORMATS = "fluidx3d, tinyprofiler, memspeed, maqao, exastamp, lammps"
 
@@ -74,7 +74,8 @@ def test_in_a_folder_an_unknown_file_is_named_and_the_rest_go_on(workspace):
     output = workspace.benchsweep("import", "logs", "--campaign", "c")
     assert "skipped: logs/a-note.txt is in no known format" in output
     rows = workspace.table("runs")
-    assert [row["status"] for row in rows] == ["ok"] * (len(list(SAMPLES.iterdir())) + 1)
+    runs = sum(len(parse(path)) for path in SAMPLES.iterdir())
+    assert [row["status"] for row in rows] == ["ok"] * (runs + 1)
     shutil.rmtree(workspace.root / "logs")
     workspace.benchsweep("report", "results/c")
     assert workspace.table("runs") == rows

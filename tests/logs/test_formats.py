@@ -1,14 +1,8 @@
 """What is particular to each format, on samples of our own."""
 
-import shutil
-import subprocess
-
 import pytest
 
-from benchsweep.parsers.maqao import read_experiment
-from support import need
-
-from .reading import PASTES, SAMPLES, parse, sample, status, values
+from .reading import PASTES, parse, sample, status, values
 
 WHOLE_SAMPLES = {
     "fluidx3d": (
@@ -80,6 +74,16 @@ WHOLE_SAMPLES = {
         {"maqao": "2.21.1", "command": "<executable> -n 5", "flags": "solver: GNU C17 -g"}
         | {"missing_flags": "-O2, -O3 or -Ofast; -funroll-loops"},
         {("total_time", ""): (120.5, "s"), ("time_in_loops", ""): (85.5, "%")},
+    ),
+    "maqao_text": (
+        {"ranks": "4", "threads": "8", "hosts": "node-a", "cpu": "Example CPU 8"}
+        | {"program": "solver", "flags": "solver: GNU C17 -O3 -g"},
+        {
+            ("total_time", ""): (1250, "s"),
+            ("potential_speedup", "perfect runtime and balance"): (1.05, ""),
+            ("potential_speedup", "fully vectorised"): (1.15, ""),
+            ("loops_for_80_percent", "fully vectorised"): (12, ""),
+        },
     ),
     "global_metrics": (
         {"experiment_type": "MPI; OpenMP"},
@@ -176,119 +180,37 @@ def test_an_operator_too_long_for_dots_is_placed_by_its_indentation():
     assert values(run)["region_exclusive_avg", f"sim/compute_loop/{name}"] == (4, "s")
 
 
-def test_what_maqao_has_not_measured_is_absent():
-    found = values(parse(sample("maqao.md"))[0])
-    assert not {("gflops", ""), ("potential_speedup", "FP vectorised")} & found.keys()
+def test_an_error_of_memory_that_is_pasted_alone_is_a_failed_run():
+    (run,) = parse('I get\n> Error: Device "Example 9" does not have enough memory.   |\n')
+    assert run.failure == 'Device "Example 9" does not have enough memory.'
 
 
-def test_a_decimal_comma_is_named_and_not_guessed():
-    (run,) = parse(sample("lprof_functions", ("75.5", "75,5")))
-    assert "'75,5' is no number" in run.gaps[0]
+def test_the_hosts_of_cactus_are_known_by_their_numbers_among_foreign_words():
+    (run,) = parse(PASTES["flattened"](PASTES["interrupted"](sample("memspeed"))))
+    assert run.labels["hosts"] == "node-a,node-b"
 
 
-def test_an_experiment_folder_is_one_run_with_the_digits_of_its_tables(tmp_path):
-    for name, place in [
-        ("maqao.html", "RESULTS/solver_one_html/index.html"),
-        ("global_metrics.csv", "shared/run_0/global_metrics.csv"),
-        ("lprof_functions.csv", "shared/run_0/lprof_functions.csv"),
-    ]:
-        (tmp_path / "xp" / place).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(SAMPLES / name, tmp_path / "xp" / place)
-    run = read_experiment(tmp_path)
-    assert (status(run), run.labels["program"]) == ("ok", "solver")
-    assert values(run)["total_time", ""] == (120.503, "s")
-    assert values(run)["function_share", "relax<2, 3>(int)"] == (75.5, "%")
-    assert read_experiment(tmp_path / "xp/RESULTS/none").gaps
+@pytest.mark.parametrize("moves", ["2.5e-02", "m d 2.5e-02", "7 N/A"])
+def test_the_load_imbalance_of_a_thermodynamic_row_is_not_its_energy(moves):
+    (run,) = parse(sample("exastamp", ("2500                -1", f"2500 {moves} -1")))
+    assert values(run)["first_energy", ""][0] == -1.25
 
 
-def test_the_error_of_a_loader_does_not_fail_a_lammps_run():
-    (run,) = parse("ERROR: ld.so: object 'x.so' cannot be preloaded\n" + sample("lammps"))
-    assert status(run) == "ok"
+def test_the_rows_of_exadem_give_its_particles_and_its_header_its_gpus():
+    changes = [("Time (ps)", "Time"), ("SOATL", "Cuda    : v12.2 (4 GPUs)\nSOATL")]
+    (run,) = parse(sample("exastamp", *changes))
+    assert (run.labels["particles"], run.labels["backend"]) == ("2500", "gpu")
 
 
-def test_real_lammps_gives_a_run_for_each_block_and_one_for_its_error(tmp_path):
-    need(shutil.which("lmp"), "needs LAMMPS as lmp")
-    script = """
-        lattice fcc 0.8442
-        region box block 0 4 0 4 0 4
-        create_box 1 box
-        create_atoms 1 box
-        mass 1 1
-        velocity all create 1.0 1
-        pair_style lj/cut 2.5
-        pair_coeff 1 1 1 1
-        fix 1 all nve
-        run 0
-        run 10 post no
-        timer full
-        thermo_style multi
-        run 30
-        nonsense
-    """
-    screen = subprocess.run(["lmp"], input=script.encode(), cwd=tmp_path, capture_output=True)
-    for runs in (parse(screen.stdout), parse(tmp_path / "log.lammps")):
-        assert [status(run) for run in runs] == ["ok", "ok", "ok", "failed"]
-        assert [run.labels["steps"] for run in runs[:3]] == ["0", "10", "30"]
-        assert runs[3].failure.startswith("Unknown command: nonsense")
-        found = {key: value for key, (value, _) in values(runs[2]).items()}
-        parts = [value for (metric, _), value in found.items() if metric == "region_exclusive_avg"]
-        assert found["atoms", ""] == 4 * 4**3
-        assert sum(parts) == pytest.approx(found["loop_time", ""], rel=1e-3)
-
-
-OLD_AMREX = ("Initializing AMReX (1.2)...\n", "")
-
-
-@pytest.mark.parametrize(
-    ("banner", "gpus"),
-    [
-        ("1 GPU per MPI rank; 4 GPU(s) used in total", "4"),
-        ("2 GPU(s) and 4 ranks.", "2"),
-        ("1 GPU per MPI rank", None),
-    ],
-)
-def test_an_older_amrex_gives_the_gpus_of_all_its_ranks_to_the_run_below(banner, gpus):
-    old = sample("tinyprofiler", OLD_AMREX)
-    on_cpus, on_gpus = parse(f"{old}CUDA initialized with {banner}\n{old}")
-    assert "backend" not in on_cpus.labels
-    assert (on_gpus.labels["backend"], on_gpus.labels.get("gpus")) == ("cuda", gpus)
-
-
-@pytest.mark.parametrize("version", ["24.03-59-gabcdef012345", "abcdef012345", "Unknown"])
-def test_warpx_is_known_whatever_its_build_knew_of_its_version(version):
-    (run,) = parse(sample("tinyprofiler", ("Evolve time", f"WarpX ({version})\nEvolve time")))
-    assert (run.labels["app"], run.labels["version"]) == ("warpx", version)
+STARS = "*" * 41
 
 
 @pytest.mark.parametrize("paste", [str, PASTES["flattened"]])
 @pytest.mark.parametrize(
-    ("last_words", "outcome", "cause"),
-    [
-        ("Segfault", "failed", "Segfault"),
-        ("Erroneous arithmetic operation", "failed", "Erroneous arithmetic"),
-        ('0::Assertion `n > 0\' failed, file "a.H", line 8 !!!\nSIGABRT', "failed", "`n > 0'"),
-        ("SIGTERM", "incomplete", ""),
-    ],
+    "lines",
+    [[STARS, "***** FATAL ERROR *****", STARS, "*** no such file", STARS], ["no such file", STARS]],
 )
-def test_a_crash_of_amrex_fails_its_run_and_not_the_next(last_words, outcome, cause, paste):
-    whole = sample("tinyprofiler", OLD_AMREX)
-    start = whole.partition("TinyProfiler")[0]
-    died, after = parse(paste(f"{start}{last_words}\nSee Backtrace.0 file for details\n{whole}"))
-    assert (status(died), status(after)) == (outcome, "ok")
-    assert cause in (died.failure or "")
-
-
-@pytest.mark.parametrize(
-    ("banner", "labels"),
-    [
-        (
-            "- Using acceleration for lj/cut:\nDevice 0: Example 9, 80 CUs, 1.5 GHZ",
-            {"accelerator": "gpu", "backend": "gpu", "device": "Example 9"},
-        ),
-        ("Using INTEL Package without Coprocessor.", {"accelerator": "intel"}),
-    ],
-)
-def test_lammps_names_the_package_that_accelerated_it(banner, labels):
-    (plain,) = parse(sample("lammps"))
-    (run,) = parse(sample("lammps", ("Per MPI rank", f"{banner}\nPer MPI rank")))
-    assert run.labels == plain.labels | labels
+def test_a_fatal_error_of_onika_is_the_cause_with_or_without_its_heading(lines, paste):
+    start = sample("exastamp").partition("Profiling")[0]
+    (run,) = parse(paste(start + "".join(f"ERR: {line}\n" for line in lines) + "Aborted\n"))
+    assert run.failure == "fatal error no such file"

@@ -12,7 +12,7 @@ from benchsweep.parsers import any_log, decoding
 from benchsweep.parsers.any_log import UnknownFormatError
 from benchsweep.parsers.formats import FORMATS
 
-from .reading import ENCODINGS, PASTES, REAL_LOGS, SAMPLES, parse, sample, status, values
+from .reading import ENCODINGS, PASTES, REAL_LOGS, SAMPLES, each_line, parse, sample, status, values
 
 OURS = sorted(SAMPLES.iterdir())
 ALL = pytest.mark.parametrize(
@@ -21,7 +21,7 @@ ALL = pytest.mark.parametrize(
 # These are the latest of a series, so an earlier cut rightly has an earlier one.
 RUNNING = {"step_time", "last_step", "mlups", "bandwidth", "step_rate"}
 # A cut between two rows of these tables leaves a table that is whole, for all that can be seen.
-WITHOUT_AN_END = ("lprof", "metrics.csv", ".md", "2017-docs")
+WITHOUT_AN_END = ("lprof", "splat-global", "threads-global", "2017-docs")
 
 
 def text_of(path):
@@ -58,6 +58,24 @@ def test_one_way_of_pasting_after_another_changes_nothing(path):
     for order in [("quoted", "flattened"), *(generator.sample(names, 3) for _ in range(4))]:
         pasted = functools.reduce(lambda text, name: PASTES[name](text), order, text)
         assert essence(parse(pasted), has_lines=False) == essence(whole, has_lines=False), order
+
+
+FOREIGN = ["srun: job 4711 is still waiting", "[n1:77] 3 more processes have sent a message"]
+
+
+@ALL
+def test_foreign_lines_and_then_flattening_give_the_same_figures_or_an_incomplete_run(path):
+    text, whole, generator = text_of(path), parse(path), random.Random(path.name)
+    at_times = each_line(
+        lambda line: f"{line}\n{generator.choice(FOREIGN)}" if generator.random() < 0.2 else line
+    )
+    for interrupt in (PASTES["interrupted"], at_times):
+        runs = parse(PASTES["flattened"](interrupt(text)))
+        for (outcome, found, *_), (right_outcome, right, *_) in zip(
+            essence(runs, has_lines=False), essence(whole, has_lines=False), strict=True
+        ):
+            assert (outcome, found) == (right_outcome, right) or outcome == "incomplete"
+            assert found.items() <= right.items()
 
 
 @ALL

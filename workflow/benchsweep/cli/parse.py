@@ -63,7 +63,8 @@ def _metric_lines(run: Run) -> Iterator[str]:
     """Of a long profile, only its largest regions."""
     values, doubted = run.parsed.values, run.doubts
     if len(values) > _MOST_ROWS:
-        titled = {rule.name for rule in READINGS[run.case.definition].metrics}
+        rules = READINGS[run.case.definition].metrics
+        titled = {rule.name for rule in rules if not rule.name.startswith("function_")}
         for metric in ("region_exclusive_avg", "region_inclusive_avg", "function_share"):
             if regions := [each for each in values if each.metric == metric]:
                 break

@@ -18,10 +18,12 @@ _UNPACKERS: dict[bytes, Callable[[io.BufferedReader], io.BufferedIOBase]] = {
     b"BZh": bz2.BZ2File,
     b"\xfd7zXZ": lzma.LZMAFile,
 }
-# Quoting, and the rank as srun --label, Open MPI or MPICH give it. Indentation after them stays.
-_PREFIX = r"(?:[ \t]*+(?:>|\d++:(?!\S)|\[\d++(?:,\d++\]<std(?:out|err)>:|\](?!\S)))){1,8}+ ?"
-_LONGEST_MEAN_LINE = 500
-_LINE_PREFIX, _FIRST_PREFIX = re.compile(f"\n{_PREFIX}"), re.compile(_PREFIX)
+# Quoting, a CI service's time, and the rank as srun --label, Open MPI or MPICH give it.
+_TIME = r"-\d\d-\d\dT[\d:.]++Z"
+_MARK = rf">|\d++(?::(?!\S)|{_TIME})|\[\d++(?:,\d++\]<std(?:out|err)>:|\](?!\S))"
+_LINE_PREFIX = re.compile(rf"\n(?:[ \t]*+(?:{_MARK})){{1,8}}+ ?")  # Indentation after it stays.
+_INNER_MARK, _INNER_TIME = re.compile(rf" ({_MARK})"), re.compile(rf" \d{{4}}{_TIME}")
+_SHORTEST_FLAT_LINE, _LONGEST_MEAN_LINE = 200, 500
 
 
 def _unpacked(path: Path) -> Iterator[bytes]:
@@ -84,14 +86,27 @@ def text_blocks(path: Path) -> Iterator[str]:
         yield rest.replace("\r", "\n")
 
 
+def _without_inner_marks(line: str) -> str:
+    """A log that was flattened after it got its prefixes has them all along its line."""
+    head = line[: 4 * _LONGEST_MEAN_LINE]
+    if _INNER_TIME.search(head):
+        line = _INNER_TIME.sub(" ", line)
+    for mark in dict.fromkeys(_INNER_MARK.findall(head)):
+        if line.count(f" {mark}") * _LONGEST_MEAN_LINE > len(line):
+            line = re.sub(rf" {re.escape(mark)}(?:(?<=>:)|(?!\S))", " ", line)
+    return line
+
+
 def undecorated(lines: str) -> str:
-    """Without colours, `> ` quoting, or the rank that a launcher puts first."""
+    """Without colours, `> ` quoting, or the rank or time that something has put first."""
     if "\x1b" in lines:
         lines = COLOUR.sub("", lines)
     if "\r" in lines:
         lines = lines.replace("\r\n", "\n").replace("\r", "\n")
-    if (first := _FIRST_PREFIX.match(lines)) and "\n" not in lines.rstrip():
-        for mark in re.findall(r"\[\S*>:|\S+", first[0]):  # Was it flattened after it got these?
-            if lines.count(f" {mark}") * _LONGEST_MEAN_LINE > len(lines):
-                lines = re.sub(rf" {re.escape(mark)}(?:(?<=>:)|(?!\S))", " ", lines)
-    return _LINE_PREFIX.sub("\n", "\n" + lines)[1:]
+    lines, prefixes = _LINE_PREFIX.subn("\n", "\n" + lines)
+    if prefixes or lines.find("\n", 1, _LONGEST_MEAN_LINE) < 0:
+        lines = "\n".join(
+            line if len(line) < _SHORTEST_FLAT_LINE else _without_inner_marks(line)
+            for line in lines.split("\n")
+        )
+    return lines[1:]

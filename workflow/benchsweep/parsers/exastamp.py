@@ -18,16 +18,18 @@ from benchsweep.parsers.scanner import (
     text_before,
 )
 
-_RANKS = rf"MPI : ({WHOLE}) process"
 _SUMMARY = r"Profiling \.{3,60} tot\. time \( GPU \) avginb maxinb count percent"
-_THERMO = r"Time \(ps\) Particles (?:Mv/Ext/Imb\. )?(Tot\. E\. \(eV/part\))?"
+_THERMO = r"Time (?:\(ps\) Particles |Particles (?=Mv))(?:Mv/Ext/Imb\. )?(Tot\. E\. \(eV/part\))?"
 
 _EXPONENTIAL = r"\d\.\d++e[-+]\d\d"
 _ROW = phrase(
     rf"\s({_EXPONENTIAL})(?: \(({REAL})\)\s*| )({REAL}) ({REAL}) ({WHOLE}) ({REAL})%"
     rf"(?: /\s*{REAL}%)?"
 )
-_THERMO_ROW = phrase(rf"\s({WHOLE}) {_EXPONENTIAL} ({WHOLE})(?=\s+(-?{_EXPONENTIAL}\s)?\s*\S)")
+_THERMO_ROW = rf"\s({WHOLE}) {_EXPONENTIAL} ({WHOLE})"
+_LAST_ROW = phrase(rf"(?s:.*){_THERMO_ROW}{FOLLOWED}")
+_STATUS = r"(?: (?:\w|N/A|\d\.\de[-+]\d\d)(?=\s)){0,3}+"  # moves, extensions and the imbalance
+_FIRST_ROW = phrase(rf"{_THERMO_ROW}{FOLLOWED}{_STATUS}(?: (-?{_EXPONENTIAL}){FOLLOWED})?")
 _NAME = re.compile(r"(?:\n( *)|\s)([^\s.]\S*) (\.*) *$")
 _VERSION = re.compile(r"Version\s*:\s*(\S+)")
 _ELISION = re.compile(r"(?:%|\n)\s*\.\.\.\s")
@@ -55,14 +57,18 @@ class _Node:
 class ExaStamp(Scanner[_Run]):
     draft = _Run
     landmarks = Landmarks(
-        ranks=_RANKS,
+        ranks=rf"MPI : ({WHOLE}) process",
         cores=rf"CPU : ({WHOLE}) core",
         threads=rf"OpenMP : ({WHOLE}) thread",
         simd=rf"SIMD : (\w+){FOLLOWED}",
         gpus=rf"GPUs? : ({WHOLE}){FOLLOWED}",
+        cuda=rf"Cuda : v\S+ \(({WHOLE}) GPU",
+        hip=rf"HIP : v\S+ \(({WHOLE}) GPU",
         thermo=_THERMO,
         summary=_SUMMARY,
-        failure=r"FATAL ERROR[\s*]*((?:(?!\*\*)[^\n]){0,200})",
+        failure=r"FATAL ERROR(?:[\s*]|ERR:){0,200}+((?:(?!\*\*|ERR:)[^\n]){0,200})",
+        # Later versions have no heading, but close the message with stars.
+        late_failure=r"ERR: (?!\*)((?s:.{1,600}?))ERR: \*{41}(?!\s*ERR: \*+ FATAL)(?=\s|\0)",
     )
 
     def on_ranks(self, match: re.Match[str]) -> None:
@@ -71,21 +77,16 @@ class ExaStamp(Scanner[_Run]):
         if versions := _VERSION.findall(text_before(match)):
             run.parsed.labels["version"] = versions[-1]
 
-    def on_cores(self, match: re.Match[str]) -> None:
-        self.run.parsed.labels["cores"] = match[1]
-
-    def on_threads(self, match: re.Match[str]) -> None:
-        self.run.parsed.labels["threads"] = match[1]
-
-    def on_simd(self, match: re.Match[str]) -> None:
-        self.run.parsed.labels["simd"] = match[1]
-
     def on_gpus(self, match: re.Match[str]) -> None:
         if int(match[1]):
             self.run.parsed.labels["backend"] = "gpu"
 
+    on_cuda = on_hip = on_gpus
+
     def on_failure(self, match: re.Match[str]) -> None:
-        self.run.parsed.failure = self.run.parsed.failure or squeezed(f"fatal error {match[1]}")
+        self.run.fail(f"fatal error {match[1].replace('ERR:', '')}")
+
+    on_late_failure = on_failure
 
     def on_thermo(self, match: re.Match[str]) -> None:
         run = self.next_run() if self.run.has_summary else self.run
@@ -96,15 +97,15 @@ class ExaStamp(Scanner[_Run]):
         run = self.run
         if run.thermo is None or run.has_summary:
             return
-        if run.wants_energy and (first := _THERMO_ROW.search((run.thermo + text)[: 2 * _KEPT])):
+        if run.wants_energy and (first := _FIRST_ROW.search((run.thermo + text)[: 2 * _KEPT])):
             run.wants_energy = False
             if first[3]:
                 run.add("first_energy", float(first[3]), "eV/particle")
         run.thermo = (run.thermo + text[-_KEPT:])[-_KEPT:]
-        if rows := _THERMO_ROW.findall(run.thermo[-1024:]) or _THERMO_ROW.findall(run.thermo):
-            run.add("last_step", int(rows[-1][0]), "")
-            run.add("particles", int(rows[-1][1]), "")
-            run.parsed.labels |= {"steps": rows[-1][0], "particles": rows[-1][1]}
+        if row := _LAST_ROW.match(run.thermo):
+            run.add("last_step", int(row[1]), "")
+            run.add("particles", int(row[2]), "")
+            run.parsed.labels |= {"steps": row[1], "particles": row[2]}
 
     def on_summary(self, match: re.Match[str]) -> None:
         run = self.next_run() if self.run.has_summary else self.run

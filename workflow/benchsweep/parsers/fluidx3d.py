@@ -22,6 +22,7 @@ _VERSION = r"FluidX3D Version (\d+\.\d+)\s*\|"
 _GRID = rf"Grid Resolution{_BOX}"
 _HEADER = rf"MLUPs{_BAR}Bandwidth{_BAR}Steps/s"
 _PEAK = rf"Info: Peak MLUPs/s = ({WHOLE})(?![,.\w])(?=([^\S\n]*\|)?)"
+_NO_ROOM = r'Error: (?:Device "[^"\n]{1,100}" does not have enough memory|Memory size is too large)'
 
 _ROW = phrase(
     rf"\|\s*({WHOLE}){_BAR}({WHOLE}) GB/s{_BAR}({WHOLE}){_BAR}({WHOLE})"
@@ -189,11 +190,11 @@ class FluidX3D(Scanner[_Run]):
         self._reach(_Part.END).add("mlups_peak", peak, "MLUP/s")
 
     def on_error(self, match: re.Match[str]) -> None:
-        if self._gap.rstrip().endswith("|"):
+        if self._gap.rstrip().endswith("|") or phrase(_NO_ROOM).match(match[0]):
             if self.run.part is _Part.END:
                 self.next_run()
             self.run.part, self._gap = _Part.END, ""
-            self.run.parsed.failure = squeezed(match[1].replace("|", " "))
+            self.run.fail(match[1].replace("|", " "))
 
     def end_log(self) -> None:
         if self.run.part is _Part.END and _TOP_RULE.search(self._gap):
@@ -224,6 +225,7 @@ FORMAT = Format(
         version=_VERSION,
         grid=_GRID,
         header=_HEADER,
+        no_room=rf"{_NO_ROOM}[^|\n]{{1,80}}\|",
         peak=rf"Info: Peak MLUPs/s = {WHOLE}\s*\|",
         device=rf"TFLOPs/s\){_BAR}\|\s*Memory, Cache",
     ),
@@ -235,6 +237,8 @@ FORMAT = Format(
             MetricRule("mlups", "MLUP/s", "higher", title="Speed in the last row"),
             MetricRule("bandwidth", "GB/s", "higher", origin="modelled", title="Bandwidth"),
             MetricRule("domain_memory", "MiB", "lower", title="Memory of a domain"),
+            MetricRule("host_memory", "MiB", title="Memory of the host"),
+            MetricRule("step_rate", "step/s", title="Steps a second"),
         ),
         ("mlups_peak",),
     ),

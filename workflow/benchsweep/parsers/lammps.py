@@ -2,11 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 
 from benchsweep.campaign.cases import MetricRule, Reading
+from benchsweep.parsers.lammps_summary import RATES, read_rates, read_summary
 from benchsweep.parsers.scanner import (
-    FOLLOWED,
     REAL,
     SPREAD,
     WHOLE,
@@ -14,8 +14,8 @@ from benchsweep.parsers.scanner import (
     Format,
     Landmarks,
     Scanner,
-    phrase,
     squeezed,
+    word_before,
 )
 
 _BANNER = r"LAMMPS \((\d\d? [A-Z][a-z]{2,8} (\d{4})[^()\n]{0,100})\)"
@@ -25,38 +25,38 @@ _LOOP = (
     rf"for (?P<steps>{WHOLE}) steps with (?P<atoms>{WHOLE}) atoms"
 )
 _MEMORY = rf"Per MPI rank memory allocation \S+ = ({REAL}) \| ({REAL}) \| ({REAL}) Mbytes"
+# Its own errors end with a place in its source, unlike those of a loader or a launcher.
+_ERROR = (
+    r"ERROR(?: on proc \d+)?: ((?:(?!ERROR|WARNING|LAMMPS \(|ld\.so)(?s:.)){1,600}?"
+    r"\([^\s()]{1,200}\.(?:cpp|cu|hpp|h):\d+\))"
+)
 
-_SECTIONS = "Pair|Bond|Kspace|Neigh|Comm|Output|Modify|Sync"
-_ROW = phrase(rf"({_SECTIONS})\s*+\|\s*+({REAL})\s*+\|\s*+({REAL})\s*+\|\s*+({REAL})\s*+\|")
-_OTHER = phrase(rf"Other\s*+\|\s*+\|\s*+({REAL})\s*+\|")
-_OLD_ROW = phrase(rf"(Pair|Bond|Kspce|Neigh|Comm|Outpt|Other) time \(%\) = ({REAL}) \(")
-_OLD_NAMES = {"Kspce": "Kspace", "Outpt": "Output"}
-_SIMULATED = phrase(rf"Performance: ({REAL}) (ns|tau)/day")
-_CPU_USE = phrase(rf"% CPU use with ({WHOLE}) MPI tasks x ({WHOLE}|no) OpenMP")
-_PERCENT = re.compile(r"\s(\d+\.\d+)$")
-_LOCAL = phrase(rf"Nlocal: ({REAL}) ave ({REAL}) max ({REAL}) min")
-_COUNTS = [
-    ("neighbours_per_atom", phrase(rf"Ave neighs/atom = ({REAL}){FOLLOWED}")),
-    ("neighbour_builds", phrase(rf"Neighbor list builds = ({WHOLE}){FOLLOWED}")),
-    ("dangerous_builds", phrase(rf"Dangerous builds = (0|{WHOLE}{FOLLOWED})")),
-]
-_LAST_WORDS = phrase(r"Dangerous builds (?:= \d|not checked)")
+_COLUMNS = re.compile(r"Step(?:[ \t][^\n]{1,2000}\n|')")
+_SHORTEST_SUMMARY = 20
 _FIRST_YEAR_OF_WALL_TIME = 2016
 _UNENDED = "the log has no loop time for its last run, which was killed, cut off or never begun"
 
 
-@cache
-def _last_row(columns: int) -> re.Pattern[str]:
-    return re.compile(rf"(?s:.*)\n[ \t]*+({WHOLE})(?:[ \t]++-?{REAL}){{{columns - 1}}}[ \t]*\n")
+@lru_cache
+def _last_row(header: str) -> re.Pattern[str]:
+    """For the styles yaml and multi, or else for a table with these columns."""
+    if header == "Step'":
+        row = rf"\n[ \t]*+- \[({WHOLE}),"
+    elif "CPU =" in header:
+        row = rf"--- Step +({WHOLE}) -"
+    else:
+        row = rf"\n[ \t]*+({WHOLE})(?:[ \t]++-?{REAL}){{{len(header.split()) - 1}}}[ \t]*\n"
+    return re.compile(f"(?s:.*){row}")
 
 
 @dataclass
 class _Block(Draft):
     has_begun: bool = False
     has_looped: bool = False
+    has_rates: bool = False
     is_whole: bool = False
     thermo: str = ""  # the end of its thermodynamic table so far
-    columns: int = 0
+    header: str = ""  # of that table
     last_step: int | None = None
 
 
@@ -64,19 +64,21 @@ class Lammps(Scanner[_Block]):
     draft = _Block
     landmarks = Landmarks(
         banner=_BANNER,
-        threads=rf"using ({WHOLE}) OpenMP thread\(s\) per MPI",
+        partitions=rf"Running on ({WHOLE}) partitions of processors",
+        threads=r"OpenMP thread\(s\) per MPI",
         kokkos=r"KOKKOS mode (?:with Kokkos version \S+ )?is enabled",
         gpus=rf"will use up to ({WHOLE}) GPU\(s\) per node",
         gpu_package=r"Using (?:GPGPU )?acceleration for \S{1,80}:",
         device=r"Device 0: ([^,\n]{1,100}), \d{1,6} (?:CUs|cores)",
         intel=r"Using (?:INTEL|Intel) Package",
+        style=r"pair \S{1,80}?/(gpu|intel|omp|opt), perpetual",
+        omp=r"multi-threaded neighbor list subroutines",
         created=rf"Created ({WHOLE}) atoms",
         memory=_MEMORY,
         old_memory=rf"Memory usage per processor = ({REAL}) Mbytes",
         loop=_LOOP,
-        # Its own errors end with a place in its source, unlike those of a loader or a launcher.
-        error=r"ERROR(?: on proc \d+)?: ((?:(?!ERROR|WARNING).){1,400}?"
-        r"(?:\nFor more information see \S+\s)?\([^\s()]{1,200}\.(?:cpp|cu|hpp|h):\d+\))",
+        rates=RATES,
+        error=_ERROR,
         wall=r"Total wall time: (\d{1,6}):(\d\d):(\d\d)",
     )
 
@@ -113,8 +115,13 @@ class Lammps(Scanner[_Block]):
         self._execution["version"] = squeezed(match[1])
         self._owes_wall_time = int(match[2]) >= _FIRST_YEAR_OF_WALL_TIME
 
+    def on_partitions(self, match: re.Match[str]) -> None:
+        self.run.lacks(f"its {match[1]} partitions have their figures in logs such as log.lammps.0")
+
     def on_threads(self, match: re.Match[str]) -> None:
-        self._execution["threads"] = match[1]
+        """`package omp` may set another number than LAMMPS began with."""
+        if (number := word_before(match)).isdecimal() and len(number) < 9:
+            self._execution["threads"] = number
 
     def on_kokkos(self, match: re.Match[str]) -> None:
         self._execution["accelerator"] = "kokkos"
@@ -132,6 +139,15 @@ class Lammps(Scanner[_Block]):
 
     def on_intel(self, match: re.Match[str]) -> None:
         self._execution["accelerator"] = "intel"
+
+    def on_style(self, match: re.Match[str]) -> None:
+        """A log file lacks the packages' banners, but names the styles."""
+        if match[1] == "gpu":
+            self.on_gpu_package(match)
+        self._execution.setdefault("accelerator", match[1])
+
+    def on_omp(self, match: re.Match[str]) -> None:
+        self._execution.setdefault("accelerator", "omp")
 
     def on_created(self, match: re.Match[str]) -> None:
         if not (run := self.run).has_begun:
@@ -154,8 +170,8 @@ class Lammps(Scanner[_Block]):
         if not run.has_begun or run.has_looped:
             return
         text = run.thermo + text
-        if not run.columns and (header := re.search(r"Step[ \t][^\n]{1,2000}\n", text[:4096])):
-            run.columns = len(header[0].split())
+        if not run.header and (header := _COLUMNS.search(text, 0, 4096)):
+            run.header = header[0]
         if len(text) > 1 << 16:
             self._note_step(run, text)
             text = text[-4096:]
@@ -163,7 +179,7 @@ class Lammps(Scanner[_Block]):
 
     @staticmethod
     def _note_step(run: _Block, text: str) -> None:
-        if run.columns and (row := _last_row(run.columns).match(text)):
+        if run.header and (row := _last_row(run.header).match(text)):
             run.last_step = int(row[1])
 
     def on_loop(self, match: re.Match[str]) -> None:
@@ -173,16 +189,29 @@ class Lammps(Scanner[_Block]):
         time_s, steps, atoms = float(match["time"]), int(match["steps"]), int(match["atoms"])
         run.parsed.labels |= {name: text for name, text in match.groupdict().items() if text}
         del run.parsed.labels["time"]
-        if steps and time_s:  # The printed rates have as little as one digit.
+        if steps and time_s:
             run.add("atom_steps", atoms * steps / time_s / 1e6, "Matom-step/s")
             run.add("step_rate", steps / time_s, "step/s")
         run.add("loop_time", time_s, "s")
         run.add("atoms", atoms, "")
-        self.collect(lambda body: _read_summary(run, body))
+        self.collect(self._read_summary)
+
+    def on_rates(self, match: re.Match[str]) -> None:
+        """People often paste from here on."""
+        run = self._open_block() if self.run.has_rates or self.run.is_whole else self.run
+        read_rates(run, match, has_loop_time=run.has_looped)
+        if not run.has_looped:
+            run.lacks("the paste lacks the line with the loop time")
+        run.has_begun = run.has_looped = run.has_rates = True
+        self.collect(self._read_summary)
+
+    def _read_summary(self, body: str) -> None:
+        if len(body) > _SHORTEST_SUMMARY:
+            self.run.is_whole = read_summary(self.run, body)
 
     def on_error(self, match: re.Match[str]) -> None:
         if not self.run.parsed.failure:  # Every rank may say it.
-            self._open_block().parsed.failure = squeezed(match[1])
+            self._open_block().fail(match[1])
             self._has_exited = True
 
     def on_wall(self, match: re.Match[str]) -> None:
@@ -206,37 +235,16 @@ class Lammps(Scanner[_Block]):
             run.lacks("the log stops within the summary of a run")
 
 
-def _read_summary(run: _Block, body: str) -> None:
-    if simulated := _SIMULATED.search(body):
-        run.add(f"{simulated[2]}_per_day", float(simulated[1]), f"{simulated[2]}/day")
-    if use := _CPU_USE.search(body):
-        run.parsed.labels |= {"ranks": use[1], "threads": use[2].replace("no", "1")}
-        if percent := _PERCENT.search(body, max(0, use.start() - 12), use.start()):
-            run.add("cpu_use", float(percent[1]), "%")
-    local = _LOCAL.search(body)
-    # The table of threads that may follow has the same rows.
-    table = body[: local.start() if local else None].partition("Thread tim")[0]
-    for name, least, mean, most in (rows := _ROW.findall(table)):
-        run.add("region_exclusive_min", float(least), "s", name)
-        run.add("region_exclusive_avg", float(mean), "s", name)
-        run.add("region_exclusive_max", float(most), "s", name)
-    if other := _OTHER.search(table):
-        run.add("region_exclusive_avg", float(other[1]), "s", "Other")
-    for name, mean in () if rows else _OLD_ROW.findall(table):
-        run.add("region_exclusive_avg", float(mean), "s", _OLD_NAMES.get(name, name))
-    if local:
-        for which, atoms in zip(("avg", "max", "min"), local.groups(), strict=True):
-            run.add(f"local_atoms_{which}", float(atoms), "")
-    for metric, pattern in _COUNTS:
-        if count := pattern.search(body):
-            run.add(metric, float(count[1]), "")
-    run.is_whole = bool(_LAST_WORDS.search(body))
-
-
 FORMAT = Format(
     "lammps",
     Lammps,
-    Landmarks(banner=_BANNER, loop=_LOOP, memory=_MEMORY),
+    Landmarks(
+        banner=_BANNER,
+        loop=_LOOP,
+        memory=_MEMORY,
+        rates=RATES,
+        error=rf"{_ERROR} Last (?:command|input line):",
+    ),
     Reading(
         "LAMMPS",
         ("lammps",),

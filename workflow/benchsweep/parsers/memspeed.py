@@ -1,5 +1,6 @@
 """The Cactus thorns MemSpeed and SystemTopology. Metrics are named as in our own memspeed."""
 
+import functools
 import re
 from dataclasses import dataclass, field
 
@@ -31,18 +32,16 @@ _TESTS = {
     "MPI latency": ("mpi_latency", "nsec", "us", 1000),
     "MPI bandwidth": ("mpi_bandwidth", "GByte/sec", "GB/s", 1),
 }
+_OF_NO_LEVEL = ("CPU", "MPI")
 _RESULT = rf" (?P<value>-?{REAL}) (?P<unit>GHz|nsec|G\w+/sec)"
-_INLINE = rf":(?:{_RESULT})?"  # Unless it is verbose, the result follows the heading.
-_LEVEL = (
-    rf" (?:of |for )?(?P<level>[DIL]\d cache|(?:local |global )?memory)[^:\n]{{0,120}}{_INLINE}"
-)
+_INLINE = rf":(?:(?: result:)?{_RESULT})?"  # If it is verbose, trials come before the result.
+_LEVEL = r" (?:of |for )?([DIL]\d cache|(?:local |global )?memory)[^:\n]{0,120}"
 _SECTION = (
     r"-(core|node) measurements"
     rf"(?: \(using ({WHOLE}) MPI processes with ({WHOLE}) OpenMP threads each\))?:"
 )
 _BINDING = phrase(r"MPI process (\d+) on host|P#\{([\d,\s-]+)\}")
-_MEASURING = r"MemSpeed\): Measuring"
-_TOPOLOGY = r"SystemTopology\): (?:MPI process-to-host|Hardware objects|Extracting)"
+_ALONE_ON_ITS_LINE, _NUMBERED = re.compile(r"\n *(\S+) *(?=\n)"), phrase(r"\s\d+: (\S+)")
 
 
 @dataclass
@@ -71,17 +70,16 @@ class MemSpeed(Scanner[_Run]):
         simd=r"for architecture (\S+) \(\d+-bit",
         single=f"Single{_SECTION}",
         dual=r"Dual-node measurements:",
-        cpu_test=rf"CPU (?:frequency|(?:floating point|integer) performance){_INLINE}",
-        allocation=rf"Memory allocation performance{_LEVEL}",
-        read=rf"Read (?:latency|bandwidth){_LEVEL}",
-        write=rf"Write (?:latency|bandwidth(?: via cache-bypassing stores)?){_LEVEL}",
-        stencil=rf"Stencil code performance{_LEVEL}",
-        mpi=rf"MPI (?:latency|bandwidth){_INLINE}",
         result=f"result:{_RESULT}",
         skip=r"\[skipped -- ([^\]]{1,80})\]",
         assertion=r"Assertion [`'\u2018][^\n]{1,300}?['\u2019] failed",
+        refusal=r"hwloc reports an inconsistent configuration",
         abort=r"WARNING level 0 from host(?s:.{1,600}?)-> ([^\n]{1,200})\n",
         done=r"Done\.",
+        **{
+            f"test:{heading}": heading + ("()" if heading[:3] in _OF_NO_LEVEL else _LEVEL) + _INLINE
+            for heading in _TESTS
+        },
     )
 
     def _before_tests(self) -> _Run:
@@ -96,11 +94,16 @@ class MemSpeed(Scanner[_Run]):
 
     def on_hosts(self, match: re.Match[str]) -> None:
         """A host's number looks like the rank of `srun --label`, so it may be gone."""
-        lines = [re.sub(r"(?<!\S)\d+:", "", line).split() for line in match[1].split("\n")]
-        names = lines[0] or [words[0] for words in lines if len(words) == 1]
-        self.run.parsed.labels["nodes"] = match[2]
-        if len(names) == int(match[2]):
-            self.run.parsed.labels["hosts"] = ",".join(names)
+        text, labels = match[1], self.run.parsed.labels
+        labels["nodes"] = match[2]
+        for names in (
+            _ALONE_ON_ITS_LINE.findall(text),
+            _NUMBERED.findall(text),
+            [word for word in text.split() if not word.endswith(":")],
+        ):
+            if len(names) == int(match[2]):
+                labels["hosts"] = ",".join(names)
+                break
 
     def on_neighbours(self, match: re.Match[str]) -> None:
         self.run.ranks_on_host = int(match[1])
@@ -136,9 +139,6 @@ class MemSpeed(Scanner[_Run]):
         self.run.add("cache_size" if is_cache else "memory_size", int(size) / 1024, "KiB", level)
         self.run.add("shared_by", int(pus), "PUs", level)
 
-    def on_simd(self, match: re.Match[str]) -> None:
-        self.run.parsed.labels["simd"] = match[1]
-
     def on_single(self, match: re.Match[str]) -> None:
         if match[1] == "core":
             self._before_tests().extent = "core"
@@ -152,23 +152,19 @@ class MemSpeed(Scanner[_Run]):
     def on_dual(self, match: re.Match[str]) -> None:
         self.run.extent = "inter-node"
 
-    def _on_test(self, match: re.Match[str]) -> None:
-        run, level = self.run, match.groupdict().get("level")
-        words = squeezed(match[0][: match.start("level") - match.start()] if level else match[0])
-        heading = words.partition(":")[0].removesuffix(" of").removesuffix(" for")
+    def on_test(self, heading: str, match: re.Match[str]) -> None:
+        run, scope = self.run, self.run.extent
         if not run.extent:
             run.lacks("a test stands outside any section, so its meaning is unknown")
             return
-        if level:
-            run.levels[_level(level)] = None
-        scope = f"{_level(level)}/{run.extent}" if level else run.extent
+        if match[1]:
+            run.levels[level := _level(match[1])] = None
+            scope = f"{level}/{scope}"
         if run.waiting:
             run.lacks(f"{' in '.join(run.waiting)} has no result")
         run.waiting = heading, scope
         if match["value"]:
             self.on_result(match)
-
-    on_cpu_test = on_allocation = on_read = on_write = on_stencil = on_mpi = _on_test
 
     def on_result(self, match: re.Match[str]) -> None:
         run = self.run
@@ -193,10 +189,12 @@ class MemSpeed(Scanner[_Run]):
             run.parsed.skips[" in ".join(run.last_test)] = squeezed(match[1])
 
     def on_assertion(self, match: re.Match[str]) -> None:
-        self.run.parsed.failure = self.run.parsed.failure or squeezed(match[0])
+        self.run.fail(match[0])
+
+    on_refusal = on_assertion
 
     def on_abort(self, match: re.Match[str]) -> None:
-        self.run.parsed.failure = self.run.parsed.failure or squeezed(match[1])
+        self.run.fail(match[1])
 
     def on_done(self, match: re.Match[str]) -> None:
         self.run.is_done = bool(self.run.extent)
@@ -215,6 +213,7 @@ class MemSpeed(Scanner[_Run]):
             run.lacks("the log stops before Cactus has finished")
 
 
+@functools.lru_cache
 def _level(words: str) -> str:
     first = words.split()[0]
     return {"local": "memory", "global": "global memory"}.get(first, first.replace("D", "L"))
@@ -230,8 +229,8 @@ FORMAT = Format(
     "memspeed",
     MemSpeed,
     Landmarks(
-        measuring=_MEASURING,
-        topology=_TOPOLOGY,
+        measuring=r"MemSpeed\): Measuring",
+        topology=r"SystemTopology\): (?:MPI process-to-host|Hardware objects|Extracting)",
         section=r"Single-(?:core|node) measurements \(using \d+ MPI",
     ),
     Reading(

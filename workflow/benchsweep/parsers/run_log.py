@@ -20,7 +20,7 @@ _CAUSES = [
         r"out of memory|oom.kill",
         r"(?<!srun: )(?<!slurmstepd: )\b(error|fatal)\b\s*[:\]]|\b\w+Error:|CMake Error|assertion",
         r"segmentation fault|MPI_Abort|not found|no such file|permission denied|illegal instr",
-        r"\b(error|abort(ed)?|killed)\b",
+        r"\b(error|abort(ed)?|killed|invalid|unrecogni[sz]ed)\b",
     )
 ]
 _ABORTED = re.compile(r"srun: (Job step aborted|error: Node failure)|application called MPI_Abort")

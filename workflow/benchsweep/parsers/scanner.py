@@ -7,7 +7,7 @@ number counts only once something follows it.
 
 import functools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import ClassVar, Generic, TypeVar
@@ -20,6 +20,8 @@ REAL = r"\d{1,20}+(?:\.\d{0,30}+)?+(?:[eE][-+]?\d{1,2}+)?+"
 WHOLE = r"\d{1,18}+"
 FOLLOWED = r"(?=\s+\S)"  # after a number: the log does not stop within it
 SPREAD = ("min", "avg", "max")
+
+Reader = Callable[[str], None]
 
 _LOOK_AHEAD = 4096  # No landmark is longer, so one that starts before this margin is whole.
 _LOOK_BEHIND = 256
@@ -62,6 +64,7 @@ class Landmarks:
     """
 
     def __init__(self, **phrases: str) -> None:
+        self.names = tuple(phrases)
         self._each = [(name, _plain_start(pattern), pattern) for name, pattern in phrases.items()]
 
     def find(self, text: str, start: int) -> list[tuple[int, str, re.Match[str]]]:
@@ -98,12 +101,19 @@ class Draft:
         if not self.parsed.gaps:
             self.parsed.gaps.append(what)
 
+    def fail(self, why: str) -> None:
+        """The first reason counts: every rank may give one, and the later ones follow from it."""
+        self.parsed.failure = self.parsed.failure or squeezed(why)
+
 
 D = TypeVar("D", bound=Draft)
 
 
 class Scanner(Generic[D]):
-    """Calls `on_<name>(match)` for each landmark, and `between` for the text around them."""
+    """Calls `on_<name>(match)` for each landmark, and `between` for the text around them.
+
+    One named `kind:which` calls `on_<kind>(which, match)`. One without a method gives a label.
+    """
 
     landmarks: ClassVar[Landmarks]
     draft: Callable[[], D]
@@ -114,7 +124,8 @@ class Scanner(Generic[D]):
         self._text, self._done = "", 0
         self._body: list[str] = []
         self._body_size = 0
-        self._body_reader: Callable[[str], None] | None = None
+        self._body_reader: Reader | None = None
+        self._body_enders: Collection[str] = ()
 
     def feed(self, text: str) -> None:
         self.feed_plain(undecorated(text))
@@ -141,9 +152,6 @@ class Scanner(Generic[D]):
 
     # For the parsers
 
-    def take(self, name: str, match: re.Match[str]) -> None:
-        getattr(self, f"on_{name}")(match)
-
     def between(self, text: str) -> None:
         """Text outside landmarks, in pieces that may end anywhere."""
 
@@ -160,14 +168,23 @@ class Scanner(Generic[D]):
         self.run = self.draft()
         return self.run
 
-    def collect(self, reader: Callable[[str], None]) -> None:
-        """Give `reader` the text up to the next landmark, and a NUL if there is one."""
-        self._body_reader = reader
+    def collect(self, reader: Reader, until: Collection[str] = ()) -> None:
+        """Give `reader` the text up to the next landmark, and a NUL if there is one.
+
+        With `until`, all landmarks but those are mere text.
+        """
+        self._body_reader, self._body_enders = reader, until
+
+    def _handler(self, name: str) -> Callable[[re.Match[str]], None]:
+        kind, _, which = name.partition(":")
+        if method := getattr(self, f"on_{kind}", None):
+            return functools.partial(method, which) if which else method
+        return lambda match: self.run.parsed.labels.update({name: squeezed(match[1])})
 
     def _end_body(self, ending: str) -> None:
         if reader := self._body_reader:
             body = "".join(self._body) + ending
-            self._body, self._body_size, self._body_reader = [], 0, None
+            self._body, self._body_size, self._body_reader, self._body_enders = [], 0, None, ()
             reader(body)
 
     def _pass(self, text: str) -> None:
@@ -180,12 +197,19 @@ class Scanner(Generic[D]):
 
     def _scan(self, limit: int) -> None:
         text, done = self._text, self._done
+        handlers = {name: self._handler(name) for name in self.landmarks.names}
         for start, name, match in self.landmarks.find(text, done):
-            if done <= start < limit:
+            if not done <= start < limit:
+                continue
+            if self._body_reader is None:
+                self.between(text[done:start])
+            elif name in self._body_enders or not self._body_enders:
                 self._pass(text[done:start])
                 self._end_body("\0")
-                self.take(name, match)
-                done = match.end()
+            else:
+                continue
+            handlers[name](match)
+            done = match.end()
         if done < limit:
             self._pass(text[done:limit])
             done = limit
@@ -195,6 +219,10 @@ class Scanner(Generic[D]):
 
 def text_before(match: re.Match[str]) -> str:
     return match.string[max(0, match.start() - _LOOK_BEHIND) : match.start()]
+
+
+def word_before(match: re.Match[str]) -> str:
+    return "".join(text_before(match).rsplit(None, 1)[-1:])
 
 
 @dataclass(frozen=True)

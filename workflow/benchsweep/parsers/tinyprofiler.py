@@ -15,7 +15,7 @@ from benchsweep.parsers.scanner import (
     last_match,
     phrase,
     squeezed,
-    text_before,
+    word_before,
 )
 from benchsweep.parsers.tinyprofiler_rows import RULE, Tables, read_memory, read_times
 
@@ -29,19 +29,21 @@ _ABORT = (
 )
 _TOTAL = r"TinyProfiler total time across processes"
 _TIMES = r"NCalls (Excl|Incl)\. Min \S+ Avg \S+ Max Max %"
+_PER_STEP = rf"Avg\. per step = ({REAL}) s\b"
 
-_STEP = phrase(rf"Avg\. per step = ({REAL}) s\b")
+_STEP = phrase(_PER_STEP)
 _UNUSED = re.compile(r"\[TOP\]::(\S{1,200}?)\(nvals")
-_SIGNAL = phrase("Segfault|Erroneous arithmetic operation")
 _TRUE = ("1", "true", "t")
 
 
 @dataclass
 class _Run(Tables):
-    unread: str = ""  # the end of the text so far, which may be the start of a figure
     signal: str = ""  # what it crashed with; an abort on another rank says more
     started: bool = False
     finalized: bool = False
+    has_report: bool = False
+    has_exclusive: bool = False
+    owes_pinned: bool = False
     rules_after_first_table: int | None = None
     last_table_closed: bool = False
 
@@ -56,10 +58,14 @@ class TinyProfiler(Scanner[_Run]):
         gpus=r"initialized with (?:1 GPU per MPI rank; )?(\d{1,9}) (?:device|GPU( per)?)",
         warpx=r"WarpX \((\d\S{0,80}|[0-9a-f]{7}\S{0,80}|Unknown)\)",
         synchronised=r"device_synchronize(?:_around_region)?\s*=\s*(\w{1,5})(?=\s)",
-        time_step=rf"Level (?:0: )?dt = ({REAL}) ;",
+        dt_s=rf"Level (?:0: )?dt = ({REAL}) ;",
         abort=_ABORT,
-        assertion=r"(Assertion `[^\n]{1,600}?) !!!",
-        backtrace=r"See Backtrace\.\d",
+        assertion=r"Assertion `(?=((?s:.{1,1500}?)) !!!)",
+        signal=r"Segfault",
+        trap=r"Erroneous arithmetic operation",
+        sigabrt=r"SIGABRT",
+        exception=r"terminate called after throwing an instance of '([^'\n]{1,200})'"
+        r"(?=(?: what\(\)(:[^\n]{1,200}))?)",
         total=rf"{_TOTAL} \S{{1,24}} " + r"\s*\.\.\.\s*".join([_TIME] * 3) + FOLLOWED,
         times=_TIMES,
         memory=r"Memory Usage:(?s:.{1,2000}?)Name Nalloc (?P<nfree>Nfree )?AvgMem "
@@ -72,20 +78,30 @@ class TinyProfiler(Scanner[_Run]):
         rf"\s*(?:\(MB\))?(?: spread across MPI)?\s*: {_SPACE}",
     )
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._unread = ""  # the end of the text so far, which may be the start of a figure
+
     def between(self, text: str) -> None:
-        text = self.run.unread + text
-        if step := last_match(_STEP, "Avg.", text):
-            self.run.add("step_time", float(step[1]), "s")
-        self.run.unread = text[-200:]
+        text = self._unread + text
+        if "Avg." in text and (step := last_match(_STEP, "Avg.", text)):
+            self._before_report().add("step_time", float(step[1]), "s")
+            text = text[step.end() :]
+        self._unread = text[-200:]
 
     def _unfinished(self) -> _Run:
         return self.next_run() if self.run.finalized else self.run
+
+    def _before_report(self) -> _Run:
+        """A run with a banner may flush several reports. Without one, each report is a run."""
+        run = self.run
+        return self.next_run() if run.has_report and not run.started else self._unfinished()
 
     def _starting(self) -> _Run:
         """Older versions open with their GPUs or ranks, and the run above may have died."""
         run = self.run
         has_died = "amrex" in run.parsed.labels and (run.values or run.parsed.failure or run.signal)
-        return self.next_run() if has_died else self._unfinished()
+        return self.next_run() if has_died or run.has_report else self._unfinished()
 
     def on_start(self, match: re.Match[str]) -> None:
         run = self.next_run() if self.run.started or self.run.values else self.run
@@ -102,48 +118,53 @@ class TinyProfiler(Scanner[_Run]):
     def on_ranks(self, match: re.Match[str]) -> None:
         self._starting().parsed.labels["ranks"] = match[1]
 
-    def on_threads(self, match: re.Match[str]) -> None:
-        self.run.parsed.labels["threads"] = match[1]
-
     def on_gpus(self, match: re.Match[str]) -> None:
-        if (backend := _word_before(match).lower()) in ("cuda", "hip", "sycl"):
+        if (backend := word_before(match).lower()) in ("cuda", "hip", "sycl"):
             total = {} if match[2] else {"gpus": match[1]}
             self._starting().parsed.labels |= total | {"backend": backend}
 
     def on_warpx(self, match: re.Match[str]) -> None:
-        self.run.parsed.labels |= {"app": "warpx", "version": match[1]}
+        self._before_report().parsed.labels |= {"app": "warpx", "version": match[1]}
 
     def on_synchronised(self, match: re.Match[str]) -> None:
         """The tables do not show the setting, but a log may echo its inputs or its command."""
         self._unfinished().parsed.labels["sync_timers"] = str(match[1].lower() in _TRUE).lower()
 
-    def on_time_step(self, match: re.Match[str]) -> None:
-        self.run.parsed.labels["dt_s"] = match[1]
-
     def on_abort(self, match: re.Match[str]) -> None:
-        why = squeezed(match[2]).partition("amrex::")[0].strip()
-        self.run.parsed.failure = self.run.parsed.failure or f"rank {match[1]} aborted: {why}"
+        self.run.fail(f"rank {match[1]} aborted: {match[2].partition('amrex::')[0]}")
 
     def on_assertion(self, match: re.Match[str]) -> None:
-        self.run.parsed.failure = self.run.parsed.failure or squeezed(match[1])
+        self.run.fail(match[0] + re.sub(r"\s#+", " ", match[1]))  # WarpX frames it with #.
 
-    def on_backtrace(self, match: re.Match[str]) -> None:
-        """A run that is killed writes one too, but has not failed."""
-        if signal := _SIGNAL.search(text_before(match)):
-            self.run.signal = squeezed(signal[0])
+    def on_signal(self, match: re.Match[str]) -> None:
+        """A run that is killed writes a backtrace too, but has not failed."""
+        if self.run.started or self.run.values:
+            self.run.signal = self.run.signal or f"{squeezed(match[0])}; see its Backtrace files"
+
+    on_trap = on_sigabrt = on_signal
+
+    def on_exception(self, match: re.Match[str]) -> None:
+        self.run.signal = self.run.signal or squeezed(f"uncaught {match[1]}{match[2] or ''}")
 
     def on_total(self, match: re.Match[str]) -> None:
-        run = self._unfinished()
+        run = self._before_report()
+        if run.has_report:  # Timers of an earlier flush may now be in Other.
+            run.forget_tables()
+        run.has_report, run.has_inclusive = True, False
         for which, time_s in zip(SPREAD, match.groups(), strict=True):
             run.add(f"total_time_{which}", float(time_s), "s")
 
     def on_times(self, match: re.Match[str]) -> None:
         kind = "exclusive" if match[1] == "Excl" else "inclusive"
-        self.run.has_inclusive = False
-        self.collect(lambda body: self._close(body, read_times(self.run, kind, body)))
+        is_first = kind == "exclusive" and not self.run.region
+        is_again = is_first and self.run.rows and self.run.has_exclusive
+        run = self._before_report() if is_again else self._unfinished()
+        run.has_report, run.has_exclusive = True, run.has_exclusive or is_first
+        self.collect(lambda body: self._close(body, read_times(run, kind, body)))
 
     def on_memory(self, match: re.Match[str]) -> None:
-        arena = _word_before(match)
+        arena = word_before(match)
+        self.run.owes_pinned = arena in ("Device", "Managed")  # A GPU build always has that too.
         self.collect(lambda body: self._close(body, read_memory(self.run, match, arena, body)))
 
     def _close(self, table: str, last_row_end: int) -> None:
@@ -153,12 +174,14 @@ class TinyProfiler(Scanner[_Run]):
         # The manual's sample has no closing rules. Any other rule opens a table that is cut off.
         is_bare = self.run.rules_after_first_table == 1 and not rules and last_row_end > 0
         rest = table[last_row_end:].rstrip()  # One last line may be part of a row.
-        self.run.last_table_closed = rules == 1 or (is_bare and (not rest or "\n" in rest.lstrip()))
+        is_closed = rules == 1 or (rules > 1 and table.endswith("\0"))
+        self.run.last_table_closed = is_closed or (is_bare and (not rest or "\n" in rest.lstrip()))
 
     def on_begin(self, match: re.Match[str]) -> None:
-        self.run.region = squeezed(match[1])
+        self.run.begin_region(squeezed(match[1]))
 
     def on_end(self, match: re.Match[str]) -> None:
+        self.run.owed_regions.discard(self.run.region)
         self.run.region = ""
 
     def on_unused(self, match: re.Match[str]) -> None:
@@ -169,7 +192,7 @@ class TinyProfiler(Scanner[_Run]):
         self.collect(read)
 
     def on_gpu_memory(self, match: re.Match[str]) -> None:
-        if (word := _word_before(match)) in ("Total", "Free"):  # Its MB are MiB.
+        if (word := word_before(match)) in ("Total", "Free"):  # Its MB are MiB.
             self.run.add(f"gpu_memory_{word.lower()}", _largest(match[1]), "MiB")
 
     def on_arena(self, match: re.Match[str]) -> None:
@@ -177,18 +200,17 @@ class TinyProfiler(Scanner[_Run]):
         self.run.add(f"arena_{match[2]}", _largest(match[3]), "MiB", squeezed(match[1]) or "Main")
 
     def conclude(self, run: _Run) -> None:
-        if run.signal and not run.parsed.failure:
-            run.parsed.failure = f"{run.signal}; see its Backtrace files"
+        if run.doubtful:
+            run.settle_names()
         if run.get("gpu_memory_total"):
             run.parsed.labels.setdefault("backend", "gpu")
         # An excerpt without the banner need not have the last line either.
-        has_tables = run.has_inclusive and run.last_table_closed and not run.region
+        owes_tables = run.region or run.owed_regions or run.owes_pinned
+        has_tables = run.has_inclusive and run.last_table_closed and not owes_tables
         if not run.finalized and (run.started or not has_tables):
             run.parsed.gaps.append("the log stops before AMReX has finished")
-
-
-def _word_before(match: re.Match[str]) -> str:
-    return "".join(text_before(match).split()[-1:])
+            if run.signal:
+                run.fail(run.signal)
 
 
 def _largest(text: str) -> float:
@@ -198,13 +220,24 @@ def _largest(text: str) -> float:
 FORMAT = Format(
     "tinyprofiler",
     TinyProfiler,
-    Landmarks(start=rf"{_START} \(", version=_VERSION, abort=_ABORT, total=_TOTAL, times=_TIMES),
+    Landmarks(
+        start=rf"{_START} \(",
+        version=_VERSION,
+        abort=_ABORT,
+        total=_TOTAL,
+        times=_TIMES,
+        step=_PER_STEP,
+    ),
     Reading(
         "An AMReX code, with TinyProfiler",
         ("tinyprofiler",),
         (
             MetricRule("step_time", "s", "lower", title="Time per step"),
             MetricRule("total_time_max", "s", "lower", title="Total time"),
+            MetricRule("total_time_avg", "s", title="Total time, mean over ranks"),
+            MetricRule("total_time_min", "s", title="Total time of the fastest rank"),
+            MetricRule("gpu_memory_total", "MiB", title="Memory of a GPU"),
+            MetricRule("gpu_memory_free", "MiB", title="Free memory of a GPU"),
         ),
         ("step_time", "total_time_max"),
     ),

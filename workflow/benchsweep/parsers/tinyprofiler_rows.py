@@ -4,40 +4,89 @@ Names hold spaces and numbers, so rows are read from their figures leftwards.
 """
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
 
 from benchsweep.parsers.scanner import REAL, SPREAD, WHOLE, Draft, phrase, squeezed
+from benchsweep.parsers.tinyprofiler_names import is_one_word, region_name, true_names
 
 _SIZE = rf"({WHOLE}) (B|KiB|MiB|GiB|TiB)\b"
 _MIB = {"B": 2**-20, "KiB": 2**-10, "MiB": 1, "GiB": 2**10, "TiB": 2**20}
+_MEMORY_METRICS = [f"region_{kind}_{each}" for kind in ("mean_memory", "memory") for each in SPREAD]
 _TIME_ROW = phrase(rf"\s({WHOLE}) ({REAL}) ({REAL}) ({REAL}) ({REAL})%")
 _FIGURES = phrase(rf"\d {REAL} \d|\d%")
+_LONGEST_NAME = 2000
 RULE = re.compile(r"-----+")
+
+_AddRow = Callable[[re.Match[str], str], None]
 
 
 @dataclass
 class Tables(Draft):
     region: str = ""  # between BEGIN REGION and END REGION
+    owed_regions: set[str] = field(default_factory=set)  # Their tables are yet to come.
     has_inclusive: bool = False
+    rows: list[tuple[str, str]] = field(default_factory=list)  # the table and name of each
+    doubtful: dict[tuple[str, str], Callable[[str], None]] = field(default_factory=dict)
+    strays: set[str] = field(default_factory=set)  # foreign lines
+
+    def forget_tables(self) -> None:
+        self.values = {key: each for key, each in self.values.items() if "region_" not in key[0]}
+        self.rows, self.doubtful = [], {}
+
+    def begin_region(self, text: str) -> None:
+        self.region = region_name(text, self.owed_regions, self.strays)
+        if not self.region:
+            self.lacks(f"foreign text has run into the name of a region: {text}")
+            self.region = text
+
+    def settle_names(self) -> None:
+        """Add the rows whose names may have had foreign lines before them."""
+        for row, name in true_names(self.rows, self.doubtful, self.strays).items():
+            if name:
+                self.doubtful[row](name)
+            else:
+                self.lacks(f"foreign text has run into the name of a timer: {row[1][-150:]}")
 
 
-def _row_name(before: str) -> str:
-    """What stands between the last row or rule and a row's numbers, on the row's own line."""
-    line = before[-2000:].rstrip().rpartition("\n")[2]
-    return squeezed(RULE.split(line)[-1] if "-----" in line else line)
+def _read_rows(run: Tables, table: str, figures: re.Pattern[str], body: str, add: _AddRow) -> int:
+    """Returns where the last row ends. Its name follows the last rule on the row's own line."""
+    end = 0
+    for row in figures.finditer(body):
+        before, end = body[end : row.start()][-_LONGEST_NAME:], row.end()
+        _, line_end, name = before.rstrip().rpartition("\n")
+        if "-----" in name:
+            stray, *_, name = RULE.split(name)
+            run.strays |= {squeezed(stray)} - {""}  # Nothing belongs between a header and its rule.
+        name = squeezed(name)
+        if not name or (("%" in name or " " in name) and _FIGURES.search(name)):
+            _damaged(run, row, name)
+            continue
+        if "REG::" in name and not run.region:
+            run.owed_regions.add(name.partition("REG::")[2])
+        run.rows.append((table, name))
+        if line_end or is_one_word(name):
+            add(row, name)
+        else:
+            run.doubtful[table, name] = partial(add, row)
+    return end
+
+
+def _damaged(run: Tables, row: re.Match[str], name: str) -> None:
+    run.parsed.gaps[:] = [f"a row of the profile is damaged: {name}{row[0]}"[:200]]
 
 
 def read_times(run: Tables, kind: str, body: str) -> int:
-    """Returns where its last row ends. A region's tables repeat the names, so they stand apart."""
+    """A region's tables repeat the names, so they stand apart."""
     prefix, inside = ("subregion", f"{run.region} / ") if run.region else ("region", "")
     calls, least, mean, most = f"{prefix}_calls", *(f"{prefix}_{kind}_{each}" for each in SPREAD)
-    end = 0
-    for row in _TIME_ROW.finditer(body):
-        name, end = _row_name(body[end : row.start()]), row.end()
+
+    def add(row: re.Match[str], name: str) -> None:
         low, high, scope = float(row[2]), float(row[4]), inside + name
-        if not name or low > high or (("%" in name or " " in name) and _FIGURES.search(name)):
-            run.parsed.gaps[:] = [f"a row of the profile is damaged: {name}{row[0]}"[:200]]
-            continue
+        if low > high:
+            _damaged(run, row, name)
+            return
         if kind == "exclusive" or name != "Other":  # The two tables merge different timers in it.
             run.add(calls, int(row[1]), "calls", scope)
         if kind == "exclusive" and not inside:
@@ -45,20 +94,22 @@ def read_times(run: Tables, kind: str, body: str) -> int:
         run.add(least, low, "s", scope)
         run.add(mean, float(row[3]), "s", scope)
         run.add(most, high, "s", scope)
-        run.has_inclusive |= kind == "inclusive"
+
+    end = _read_rows(run, inside + kind, _TIME_ROW, body, add)
+    run.has_inclusive = kind == "inclusive" and end > 0
     return end
 
 
 def read_memory(run: Tables, header: re.Match[str], arena: str, body: str) -> int:
     """`region_memory` is the high-water mark, and `region_mean_memory` the mean over time."""
     counts, cells = 2 if header["nfree"] else 1, 6 if header["spread"] else 2
-    metrics = [f"region_{kind}_{which}" for kind in ("mean_memory", "memory") for which in SPREAD]
-    end = 0
-    for row in phrase(r"\s" + " ".join([f"({WHOLE})"] * counts + [_SIZE] * cells)).finditer(body):
-        scope, end = f"{arena}: {_row_name(body[end : row.start()])}", row.end()
-        parts = row.groups()[counts:]
+
+    def add(row: re.Match[str], name: str) -> None:
+        scope, parts = f"{arena}: {name}", row.groups()[counts:]
         run.add("region_allocations", int(row[1]), "calls", scope)
-        for index, metric in enumerate(metrics):
+        for index, metric in enumerate(_MEMORY_METRICS):
             cell = 2 * (index * cells // 6)  # One rank has one cell for its three figures.
             run.add(metric, int(parts[cell]) * _MIB[parts[cell + 1]], "MiB", scope)
-    return end
+
+    figures = phrase(r"\s" + " ".join([f"({WHOLE})"] * counts + [_SIZE] * cells))
+    return _read_rows(run, arena, figures, body, add)

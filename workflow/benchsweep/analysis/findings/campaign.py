@@ -74,7 +74,7 @@ def fits_in_cache(
                 "fits-in-cache",
                 f"{_case_of(pool)} takes {binary_size(case.node_bytes)} of a node, whose cache "
                 f"holds {binary_size(cache_bytes or 0)}, so it does not measure main memory. "
-                "For that, use a size such as {cache: 4x}.",
+                "For that, use a size such as `{cache: 4x}`.",
             )
 
 

@@ -31,7 +31,8 @@ def _compared(half: Pool, full: Pool) -> Iterator[Finding]:
         larger, smaller = (pool.main(rule.name) for pool in pair)
         gain = larger.estimate.median / smaller.estimate.median
         if gain < _LEAST_GAIN:
-            case = describe(half.axes, ["app", "device", "size"])
+            names = ["app", "device", "size", *["nodes"] * (half.case.shape.nodes > 1)]
+            case = describe(half.axes, names)
             figures = [figure(each).replace(",", "") for each in (theirs, ours)]
             advice = _IF_SURE if _is_sure(larger, smaller) else _IF_UNSURE
             yield Finding(

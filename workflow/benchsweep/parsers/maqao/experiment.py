@@ -7,7 +7,17 @@ from benchsweep.parsers.decoding import text_blocks
 from benchsweep.parsers.maqao.report import Maqao
 from benchsweep.parsers.parsed import Parsed, Value
 
-_TABLES = ("global_metrics.csv", "lprof_functions.csv", "lprof_loops.csv")
+_METRICS, _HOTSPOTS = "global_metrics.csv", ("lprof_functions.csv", "lprof_loops.csv")
+_ROUNDING_S, _ROUNDING = 0.01, 0.01  # of the page's total time, which may have three digits
+
+
+def _tables(shared: Path, run: str) -> list[Path]:
+    """Version 2.12 has one run, without a name."""
+    places = [shared / run, shared / f"lprof_npsu_{run}", *sorted(shared.glob(f"lprof*_{run}"))]
+    places.append(shared / "lprof")
+    found = ([path for each in places if (path := each / name).is_file()] for name in _HOTSPOTS)
+    metrics = shared / run / _METRICS
+    return [metrics] * metrics.is_file() + [paths[0] for paths in found if paths]
 
 
 def experiment_runs(folder: Path) -> list[list[Path]]:
@@ -15,23 +25,38 @@ def experiment_runs(folder: Path) -> list[list[Path]]:
     pages = sorted(folder.glob("RESULTS/*_html/index.html"))[:1]
     if folder.name.endswith("_one_html") and (folder / "index.html").is_file():
         pages = [folder / "index.html"]
-    folders = sorted(folder.glob("shared/run_*"), key=lambda each: (len(each.name), each.name))
-    runs = [[path for name in _TABLES if (path := each / name).is_file()] for each in folders]
-    first, *later = runs or [[]]
-    return [files for files in (pages + first, *later) if files]
+    names = sorted((each.name for each in folder.glob("shared/run_*")), key=lambda n: (len(n), n))
+    runs = [_tables(folder / "shared", name) for name in names or ["run_0"]]
+    if pages and runs[1:] and not all(files and files[0].name == _METRICS for files in runs):
+        return [pages]  # Nothing would tell which of its columns a table belongs to.
+    return [pages + files for files in runs if pages or files]
+
+
+def _read(path: Path) -> list[Parsed]:
+    parser = Maqao()
+    for block in text_blocks(path):
+        parser.feed(block)
+    return parser.runs()
+
+
+def _total_s(run: Parsed) -> float:
+    return next((each.value for each in run.values if each.metric == "total_time"), 0)
 
 
 def merged(files: Iterable[Path]) -> Parsed:
-    """The CSV files have more digits than the page, and the page has the better labels."""
+    """The CSV files have more digits than the page, and the page has the better labels.
+
+    Of a page with several runs, that one counts whose time is the tables'.
+    """
+    contents = [_read(path) for path in files]
+    total_s = next(filter(None, (_total_s(runs[0]) for runs in reversed(contents))), 0)
     whole = Parsed()
     values: dict[tuple[str, str], Value] = {}
-    for path in files:
-        parser = Maqao()
-        for block in text_blocks(path):
-            parser.feed(block)
-        part = parser.finish()
-        values |= {(value.metric, value.scope): value for value in part.values}
-        whole.labels = part.labels | whole.labels
+    for runs in contents:
+        part = min(runs, key=lambda run: abs(_total_s(run) - total_s))
+        if abs((_total_s(part) or total_s) - total_s) <= _ROUNDING_S + _ROUNDING * total_s:
+            values |= {(value.metric, value.scope): value for value in part.values}
+            whole.labels = part.labels | whole.labels
         whole.gaps += part.gaps
     whole.values = list(values.values())
     if not values:

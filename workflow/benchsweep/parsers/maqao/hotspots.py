@@ -8,6 +8,7 @@ CSV_CELL = r'(?:"(?:[^"]++|"")*+"|[^;"\n]*+)'
 HOTSPOTS_HEADER = r"_id;module;function_name;(?:\w{1,40};){1,60}+"
 
 _MOST_ROWS = 1000
+_LEAST_WHOLE_SHARE = 90  # %. All the time is in some function, if only in an unknown one.
 # Old tables have one time, which includes a function's loops.
 _COLUMNS = {
     "time_p": ("share", "%"),
@@ -47,3 +48,6 @@ def read_hotspots(run: Draft, header: str, body: str) -> None:
                 run.add(f"{kind}_{what}", value, unit, scope)
     if len(body) < LONGEST_BODY and re.search(r";|\A\s*-?\d*\s*\Z(?<=[\d-])", body[end:]):
         run.lacks(f"the table of {kind}s stops within a row")
+    share = sum(run.get("function_share", scope) or 0 for scope in seen)
+    if kind == "function" and share < _LEAST_WHOLE_SHARE:
+        run.lacks(f"the table of functions stops after {share:.0f}% of the time")

@@ -1,4 +1,7 @@
-"""What ONE View calls things, on its page and in its CSV file. The page's names drift."""
+"""What ONE View calls things, on its page and in its CSV file. The page's names drift.
+
+Where a figure has had two names, one of its entries here has a remark in brackets.
+"""
 
 # Our metric: its unit, its name on the page as a pattern, and its name in the CSV file.
 FIGURES = {
@@ -26,7 +29,7 @@ SPEEDUPS = {
     "more iterations": (r"Iterations Count", "iterations_count", ""),
     "perfect runtime": (_RUNTIME, "speedup_if_perfect_MPI_OMP_PTHREAD", ""),
     "perfect runtime and balance": (
-        rf"{_RUNTIME} \+ Perfect Load Distribution",
+        rf"{_RUNTIME} \+ (?:Perfect )?Load Distribution",
         "speedup_if_perfect_MPI_OMP_PTHREAD_LOAD_DISTRIBUTION",
         "",
     ),
@@ -34,6 +37,7 @@ SPEEDUPS = {
     "FP vectorised": (r"FP Vectori[sz]ed", "speedup_if_fp_vect", "fp_vect"),
     "fully vectorised": (r"Fully Vectori[sz]ed", "speedup_if_fully_vectorised", "fully_vect"),
     "FP arithmetic only": (r"FP Arithmetic Only", "speedup_if_FP_only", "FP_only"),
+    "FP arithmetic only (older)": (r"Only FP Arithmetic", "", ""),
     "data in L1": (r"Data In L1 Cache", "speedup_if_L1", "L1"),
     "balanced OpenMP": (
         r"OpenMP perfectly balanced",
@@ -59,3 +63,9 @@ LABELS = {
     "command": ("Run Command", ""),
     "maqao": ("MAQAO version", ""),
 }
+# The other rows of the experiment summary. Each ends the one before it.
+UNREAD_HEADINGS = (
+    *("Universal Timestamp", "(?:Micro )?Architecture(?: used during static analysis)?"),
+    *("Cache Size", "Compilation Options", "Frequency Driver", "Huge Pages", "Hyperthreading"),
+    *("MAQAO build", "Comments"),
+)
