@@ -45,10 +45,5 @@ def read_global_metrics(run: Report, body: str) -> bool:
         elif key in _FIGURES and (value := csv_number(run, text)) is not None:
             metric, unit, scope = _FIGURES[key]
             run.add_figure(metric, value, unit, scope)
-    has_pairs = all(speedup in keys for speedup, loops in _LOOPS.items() if loops in keys)
-    has_pairs &= all(
-        loops in keys
-        for speedup, loops in _LOOPS.items()
-        if speedup in keys and run.get("potential_speedup", _FIGURES[speedup][2])
-    )
-    return keys >= _IN_EVERY_VERSION and has_pairs and ";" not in body[end:]
+    owed = {_LOOPS[key] for key in _LOOPS if run.get("potential_speedup", _FIGURES[key][2])}
+    return keys >= _IN_EVERY_VERSION | owed and ";" not in body[end:]
