@@ -67,9 +67,11 @@ def test_the_manuals_file_of_devices_is_read(tmp_path):
         (["--figures", "Snakefile"], "is a file; give --figures the name of a folder"),
         (["--figures", "f", "--tables-only"], "--tables-only makes no page"),
         (["--ignore", "nodes"], "give two or more"),
-        (["results/c", "--ignore", "node"], "'node' is no axis"),
+        (["results/c", "--ignore", "threads,node"], "'node' is no axis"),
         (["--devices", "devices.yaml"], "'cheap' is no price"),
         (["--devices", "none.yaml"], "none.yaml"),
+        (["-o", "results/c/campaign.json"], "exists and is no report"),
+        (["-o", "devices.yaml/page.html"], "page.html cannot be written"),
     ],
 )
 def test_bad_options_are_refused_by_name(stored, options, complaint):

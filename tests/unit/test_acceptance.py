@@ -109,6 +109,14 @@ def test_a_draft_leaves_out_a_slow_node_and_allows_for_scatter(workspace):
     assert (entry["value"], entry["tolerance"]) == (100, "9%")  # three deviations of 3
 
 
+def test_a_draft_from_noisy_rates_still_asks_for_something(workspace):
+    workspace.app("toy", "toy")
+    workspace.campaign("toy", repeats=3)
+    assessment = assessed(workspace, lambda _, repeat: 25 * 2**repeat)
+    (entry,) = yaml.safe_load(draft_reference(assessment, 0.05))["thresholds"]
+    assert (entry["value"], entry["tolerance"]) == (100, "88%")  # three halvings leave an eighth
+
+
 def test_a_drafted_reference_passes_its_campaign_and_fails_a_slower_one(workspace, tmp_path):
     workspace.app("toy", 'echo Rate: $(cat "$BENCHSWEEP_WORKSPACE/rate") # {n}', params={"n": "no"})
     workspace.campaign({"app": "toy", "layout": "1x1"})

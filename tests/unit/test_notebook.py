@@ -13,3 +13,5 @@ def test_load_gives_typed_tables_and_writes_nothing(workspace):
     assert joined.groupby("word")["value"].sum().to_dict() == {"=1+1": 6}
     numbers = tables["summary"].select_dtypes("number")
     assert {"nodes", "n", "median", "ci_low", "share_of_ceiling"} <= set(numbers)
+    assert not tables["runs"]["imported_from"].str.contains("x", na=False).any()
+    assert tables["thresholds"]["verdict"].str.upper().empty

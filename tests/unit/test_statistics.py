@@ -88,6 +88,16 @@ def test_parallel_efficiency_of_rates_and_times(workspace, better, scaling, valu
     assert [point.efficiency for point in series.points] == pytest.approx(efficiencies)
 
 
+@pytest.mark.parametrize(("weak_per", "over"), [("node", "nodes"), ("gpu", "GPUs")])
+def test_weak_scaling_on_gpus_gives_one_line_whatever_it_is_per(workspace, weak_per, over):
+    workspace.site(scheduler="slurm", partitions={"gpu": {"cores_per_node": 8, "gpus_per_node": 2}})
+    workspace.app("toy", "toy {copies}", backends=["cuda"])
+    workspace.campaign({"app": "toy", "nodes": [1, 4], "scaling": "weak", "weak_per": weak_per})
+    store = store_runs(workspace, lambda case, _: f"Rate: {case.shape.nodes**0.5}\n")
+    (series,) = assess(load_results(store)).series
+    assert (series.mode, series.over, series.points[-1].efficiency) == ("weak", over, 0.5)
+
+
 @pytest.mark.parametrize(("lines", "codes"), [(1, []), (2, ["printed-by-each-rank"])])
 def test_a_figure_that_each_rank_prints_is_a_finding(workspace, lines, codes):
     workspace.site(**CLUSTER)

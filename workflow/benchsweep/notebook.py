@@ -10,6 +10,15 @@ from benchsweep.analysis.results import load_results
 from benchsweep.analysis.tables import make_tables
 from benchsweep.store.folder import Store
 
+# The columns that are text even where they hold nothing. Any other is then one of numbers.
+_TEXT = {
+    *("run_id", "case_id", "build", "app", "precision", "backend", "bind", "scaling", "weak_per"),
+    *("site", "partition", "toolchain", "screened", "profiler", "hosts", "status", "cause"),
+    *("started", "job_id", "log", "imported_from", "labels", "metric", "scope", "unit", "origin"),
+    *("doubt", "better", "bound", "over", "verdict", "source", "extent", "covers", "currency"),
+    *("work_per_joule_unit", "work_per_price_unit", "code", "message"),
+}
+
 
 def load(path: str | os.PathLike[str]) -> dict[str, pd.DataFrame]:
     """The tables of the campaign in the folder `path`, by the names of their CSV files.
@@ -22,4 +31,5 @@ def load(path: str | os.PathLike[str]) -> dict[str, pd.DataFrame]:
 
 def _typed(table: pd.DataFrame) -> pd.DataFrame:
     empty = [name for name in table if table[name].isna().all()]
-    return table.astype(dict.fromkeys(empty, float)).infer_objects()
+    kinds = {name: object if name in _TEXT else float for name in empty}
+    return table.infer_objects().astype(kinds)

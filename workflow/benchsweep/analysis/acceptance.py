@@ -43,12 +43,24 @@ class Trial:
         return "met" if self.is_met else "unmeasured" if self.measured is None else "missed"
 
     @property
+    def margin(self) -> float | None:
+        """How far inside the nearer bound, as a share of that."""
+        if self.measured is None:
+            return None
+        bounds = ((self.at_least, 1), (self.at_most, -1))
+        margins = (sign * (self.measured - bound) / abs(bound) for bound, sign in bounds if bound)
+        return min(margins, default=None)
+
+    def with_unit(self, value: float | None) -> str:
+        return f"{figure(value)}{' ' * (self.unit != '%')}{self.unit}".strip()
+
+    @property
     def wanted(self) -> str:
-        low, high = figure(self.at_least), figure(self.at_most)
-        text = (
-            f"{low} to {high}" if low and high else f"at least {low}" if low else f"at most {high}"
-        )
-        return f"{text} {self.unit}".strip()
+        if self.at_most is None:
+            return f"at least {self.with_unit(self.at_least)}"
+        if self.at_least is None:
+            return f"at most {self.with_unit(self.at_most)}"
+        return f"{figure(self.at_least)} to {self.with_unit(self.at_most)}"
 
 
 def _try(pool: Pool, threshold: Threshold, share: Share | None) -> Trial:
@@ -120,12 +132,15 @@ def untried_cases(
 
 
 def missed_thresholds(trials: Sequence[Trial]) -> Iterator[Finding]:
+    """The worst first."""
     labels = Labels(trial.pool.axes for trial in trials)
-    for trial in (each for each in trials if not each.is_met):
+    missed = (trial for trial in trials if not trial.is_met)
+    for trial in sorted(missed, key=lambda trial: trial.margin or 0):
         pool, metric = trial.pool, " of ".join(filter(None, [trial.metric, trial.scope]))
         if trial.measured is not None:
-            measured = f"{figure(trial.measured)} {trial.unit}".strip()
-            message = f"{metric} is {measured}, and the reference asks for {trial.wanted}."
+            name = "its share of the ceiling" if trial.metric == SHARE else metric
+            measured = trial.with_unit(trial.measured)
+            message = f"{name} is {measured}, and the reference asks for {trial.wanted}."
         elif trial.metric == SHARE:
             message = "its share of the ceiling is unknown. That needs `ceilings: true` and `work`."
         else:

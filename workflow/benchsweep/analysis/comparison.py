@@ -71,9 +71,14 @@ class Comparison:
         return Verdict.SLOWER in self.tally or bool(self.broken)
 
     @property
+    def counts(self) -> dict[str, int]:
+        """Of the broken cases and of each verdict, by its word; none is 0."""
+        broken = {"broken": len(self.broken)} if self.broken else {}
+        return broken | {verdict.value: number for verdict, number in self.tally.items()}
+
+    @property
     def verdict(self) -> str:
-        counts = {"broken": len(self.broken)} | {v.value: n for v, n in self.tally.items()}
-        counts["unmatched"] = len(self.unmatched) - len(self.broken)
+        counts = self.counts | {"unmatched": len(self.unmatched) - len(self.broken)}
         text = ", ".join(f"{number:,} {word}" for word, number in counts.items() if number)
         return f"{self.new_name} against {self.base_name}: {text or 'no verdict'}."
 

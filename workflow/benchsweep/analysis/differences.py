@@ -8,9 +8,9 @@ from benchsweep.analysis.summary import Pool
 
 # The likeliest causes come first. Hosts, loads and paths differ between any two campaigns.
 _FACTS = (
-    *("compiler", "nvcc", "flags", "mpi", "kernel", "driver", "modules", "site", "partition"),
-    *("toolchain", "device", "cpu", "cores", "caches", "memory", "governor", "huge_pages", "smt"),
-    *("version", "sources", "binary", "benchsweep"),
+    *("compiler", "nvcc", "flags", "simd", "mpi", "kernel", "driver", "modules", "site"),
+    *("partition", "toolchain", "device", "cpu", "cores", "caches", "memory", "governor"),
+    *("huge_pages", "smt", "version", "sources", "binary", "benchsweep"),
 )
 
 

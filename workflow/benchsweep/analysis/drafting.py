@@ -22,11 +22,21 @@ _WIDEST_PERCENT = 99
 
 
 def _tolerance_percent(pools: Sequence[Pool], rule: MetricRule, value: float) -> int:
-    """Wide enough for the scatter of single runs, and for the worst of the healthy nodes."""
+    """Wide enough for the scatter of single runs, and for the worst of the healthy nodes.
+
+    The scatter is that of logarithms, or a noisy rate would be allowed to fall to nothing.
+    """
+    if not value:
+        return 0
+    worse = -1 if rule.better == "higher" else 1
     values = [each for pool in pools for each in pool.main(rule.name).values]
-    scatter = _DEVIATIONS * statistics.stdev(values) if len(values) > 1 else 0
-    worst = max(abs(pool.median(rule.name) - value) for pool in pools)
-    return min(_WIDEST_PERCENT, math.ceil(100 * max(scatter, worst) / abs(value))) if value else 0
+    shares = [worse * (pool.median(rule.name) - value) / abs(value) for pool in pools]
+    if len(values) > 1 and min(values) > 0:
+        reach = _DEVIATIONS * statistics.stdev(map(math.log, values))
+        shares.append(abs(math.expm1(min(1, worse * reach))))
+    elif len(values) > 1:
+        shares.append(_DEVIATIONS * statistics.stdev(values) / abs(value))
+    return min(_WIDEST_PERCENT, math.ceil(100 * max(shares)))
 
 
 def _lines(pools: Sequence[Pool], tolerance: float) -> Iterator[str]:

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from benchsweep.analysis.results import Run
-from benchsweep.analysis.summary import Pool
+from benchsweep.analysis.statistics import Estimate, estimate
+from benchsweep.analysis.summary import Pool, extent_of
 from benchsweep.campaign.cases import MetricRule
 from benchsweep.store.records import Price
 
@@ -24,8 +25,12 @@ class Yield:
     """A case's rate over what it takes to keep that up."""
 
     metric: str
-    value: float  # the median over its runs
+    estimate: Estimate
     unit: str  # such as MLUP/J, or MLUP/EUR
+
+    @property
+    def value(self) -> float:
+        return self.estimate.median
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,6 @@ class Energy:
 @dataclass(frozen=True)
 class Cost:
     currency: str
-    per_hour: float  # of all its nodes
     per_run: float | None
     per_price: Yield | None
 
@@ -71,7 +75,7 @@ def _rate_rule(pool: Pool) -> MetricRule | None:
     rules = (
         [pool.reading.rule(work.metric)] if work and pool.sample(work.metric) else pool.headlines
     )
-    whole = (rule for rule in rules if rule.scope.rpartition("/")[2] in ("", "run", "node"))
+    whole = (rule for rule in rules if extent_of(rule) in ("run", "node"))
     return next((rule for rule in whole if rule.better == "higher"), None)
 
 
@@ -79,16 +83,18 @@ def _yield(pool: Pool, spent: Sequence[tuple[Run, float]], of: str, rate_of: str
     """`spent` is in `of` a second. A rate that is not one a second stays one, per `rate_of`."""
     if (rule := _rate_rule(pool)) is None:
         return None
-    nodes = pool.case.shape.nodes if rule.scope.rpartition("/")[2] == "node" else 1
-    rates = ((_value(run, rule.name, rule.scope), each) for run, each in spent)
-    if not (values := [rate * nodes / each for rate, each in rates if rate is not None]):
-        return None
-    unit, value = pool.main(rule.name).unit or rule.name, statistics.median(values)
+    nodes = pool.case.shape.nodes if extent_of(rule) == "node" else 1
+    unit = pool.main(rule.name).unit or rule.name
     if unit.endswith("/s"):
-        return Yield(rule.name, value, f"{unit.removesuffix('/s')}/{of}")
-    return Yield(
-        rule.name, value / (3600 if rate_of.endswith("/h") else 1), f"{unit} per {rate_of}"
-    )
+        unit, seconds = f"{unit.removesuffix('/s')}/{of}", 1
+    else:
+        unit, seconds = f"{unit} per {rate_of}", 3600 if rate_of.endswith("/h") else 1
+    values, jobs = [], []
+    for run, each in spent:
+        if (rate := _value(run, rule.name, rule.scope)) is not None:
+            values.append(rate * nodes / each / seconds)
+            jobs.append(run.job_id)
+    return Yield(rule.name, estimate(values, jobs), unit) if values else None
 
 
 def _printed(counter: str) -> Callable[[Run], _Draw | None]:
@@ -153,7 +159,7 @@ def _cost(pool: Pool, price: Price) -> Cost:
     per_run = statistics.median(times) * per_hour / 3600 if times else None
     spent = [(run, per_hour / 3600) for run in pool.runs]
     per_price = _yield(pool, spent, price.currency, f"{price.currency}/h")
-    return Cost(price.currency, per_hour, per_run, per_price)
+    return Cost(price.currency, per_run, per_price)
 
 
 def find_costs(pools: Sequence[Pool], prices: Mapping[str, Price]) -> dict[Pool, Cost]:

@@ -91,7 +91,7 @@ class _Reader:
                 )
             except OSError as error:
                 raise DamagedFileError(f"{attempt.log} cannot be read: {error.strerror}") from None
-            run = replace(run, parsed=parsed, log=attempt.log)
+            run = replace(run, parsed=parsed, log=attempt.log, files=attempt.files)
         if record is None:
             return replace(run, cause="started, and has not ended")
         if record.outcome is Outcome.BUILD_FAILED and run.case.build and spec.build_attempt:

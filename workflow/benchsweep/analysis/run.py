@@ -39,6 +39,11 @@ class Run:
     parsed: Parsed = field(default_factory=Parsed)
     log: Path | None = None  # its own, or that of its failed build
     source: Source | None = None
+    files: Path | None = None  # the folder for what it wrote, which may not exist
+
+    @property
+    def job_id(self) -> str:
+        return (self.spec and self.spec.job_id) or ""
 
     @property
     def provenance(self) -> dict[str, str]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from benchsweep.analysis.summary import Pool, group_pools
+from benchsweep.analysis.summary import Pool, extent_of, group_pools
 from benchsweep.campaign.cases import MetricRule, Shape
 
 # What is counted, the axes that may differ, and the count of a shape.
@@ -14,7 +14,7 @@ _DIRECTIONS: list[tuple[str, tuple[str, ...], Callable[[Shape], int]]] = [
     ("ranks", ("ranks_per_node",), lambda shape: shape.ranks),
     ("threads", ("threads",), lambda shape: shape.threads),
 ]
-_GROWS_WITH = {"node": ("nodes",), "rank": ("nodes", "ranks", "GPUs"), "gpu": ("GPUs",)}
+_GROWS_WITH = {"node": ("nodes",), "rank": ("nodes", "ranks", "GPUs"), "gpu": ("nodes", "GPUs")}
 
 
 @dataclass(frozen=True)
@@ -61,13 +61,16 @@ def _point(
 
 def _adds_up(rule: MetricRule, over: str) -> bool:
     """Whether more resources should improve it. A figure for one node stays so on many."""
-    extent = rule.scope.rpartition("/")[2]
-    return bool(rule.better) and (extent in ("", "run") or (extent == "node" and over != "nodes"))
+    extent = extent_of(rule)
+    return bool(rule.better) and (extent == "run" or (extent == "node" and over != "nodes"))
 
 
 def find_series(pools: list[Pool]) -> Iterator[Series]:
+    """Runs on GPUs scale over GPUs. Those that make no such line may still make one over nodes."""
+    on_cpus = [pool for pool in pools if not pool.case.shape.gpus]
+    on_gpus = dict.fromkeys(pool for pool in pools if pool.case.shape.gpus)
     for over, axes, size in _DIRECTIONS:
-        fitting = [pool for pool in pools if bool(pool.case.shape.gpus) == (over == "GPUs")]
+        fitting = {"GPUs": [*on_gpus], "nodes": [*on_cpus, *on_gpus]}.get(over, on_cpus)
         for group in group_pools(fitting, axes):
             group.sort(key=lambda pool: size(pool.case.shape))
             base = group[0]
@@ -78,6 +81,8 @@ def find_series(pools: list[Pool]) -> Iterator[Series]:
             grows = _GROWS_WITH.get(base.case.weak_per, ())
             if over == "GPUs" and base.case.weak_per == "node":
                 continue  # The work per GPU would change along the way.
+            for pool in group:
+                on_gpus.pop(pool, None)
             mode = "weak" if over in grows else "strong"
             for rule in (each for each in base.headlines if _adds_up(each, over)):
                 if all(pool.sample(rule.name) and pool.median(rule.name) > 0 for pool in group):

@@ -40,6 +40,11 @@ class Pool:
         return any(run.is_current for run in self.runs)
 
     @property
+    def jobs(self) -> int:
+        """How many its repeats ran in. Of several, they and not the repeats make its intervals."""
+        return len({run.job_id for run in self.runs})
+
+    @property
     def headlines(self) -> list[MetricRule]:
         names = self.reading.headline or [metric for metric, scope in self.samples if not scope]
         return [self.reading.rule(name) for name in names if self.sample(name)]
@@ -55,13 +60,17 @@ class Pool:
         return self.main(metric).estimate.median
 
 
+def extent_of(rule: MetricRule) -> str:
+    """What a figure stands for: the whole `run`, a `node`, or a part such as a `core`."""
+    return rule.scope.rpartition("/")[2] or "run"
+
+
 def _samples(runs: list[Run]) -> dict[tuple[str, str], Sample]:
     found = defaultdict(list)
     for run in runs:
-        job_id = (run.spec and run.spec.job_id) or ""
         doubted = run.doubts
         for value in (each for each in run.parsed.values if not doubted or each not in doubted):
-            found[value.metric, value.scope].append((value, job_id))
+            found[value.metric, value.scope].append((value, run.job_id))
     samples = {}
     for key, pairs in found.items():
         values = [value.value for value, _ in pairs]

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from benchsweep.cli.options import AsJson, Config, Name, Output, request_of
+from benchsweep.cli.options import AsJson, Config, Ignore, Name, Output, campaign_folders
 
 commands = typer.Typer()
 
@@ -19,9 +19,7 @@ def compare(
     base: Annotated[
         str | None, typer.Option(metavar="VALUE", help="The value of --by to compare against.")
     ] = None,
-    ignore: Annotated[
-        list[str] | None, typer.Option(metavar="AXIS", help="Match cases without this axis.")
-    ] = None,
+    ignore: Ignore = None,
     tolerance: Annotated[
         str, typer.Option(metavar="PERCENT", help="A smaller change does not count.")
     ] = "3%",
@@ -59,8 +57,6 @@ def reference(
 ) -> None:
     """Draft acceptance thresholds from a good campaign."""
     from benchsweep.cli.compare import write_reference
-    from benchsweep.cli.control import store_of
 
-    write_reference(
-        folder or store_of(request_of(config, campaign=campaign)).root, output, tolerance
-    )
+    (folder,) = campaign_folders([folder] if folder else [], config, campaign)
+    write_reference(folder, output, tolerance)

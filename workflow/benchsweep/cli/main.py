@@ -13,10 +13,12 @@ from benchsweep.cli.options import (
     AsJson,
     Config,
     ForSnakemake,
+    Ignore,
     Name,
     Output,
     Repeats,
     Site,
+    campaign_folders,
     request_of,
 )
 from benchsweep.common.errors import InputError, clean_errors
@@ -143,10 +145,7 @@ def report(
     figures: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Also save every plot there, as SVG and PDF.")
     ] = None,
-    ignore: Annotated[
-        list[str] | None,
-        typer.Option(metavar="AXIS", help="Match the campaigns' cases without this axis."),
-    ] = None,
+    ignore: Ignore = None,
     devices: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Bandwidth, power and price of the ranked devices."),
@@ -155,17 +154,13 @@ def report(
     """Write the tables and the report. The first of several campaigns is the baseline."""
     from benchsweep.cli.report import write_reports
 
-    if not folders:  # Only then is there a config to read, and its models to load.
-        from benchsweep.cli.control import store_of
-
-        folders = [store_of(request_of(config, campaign=campaign)).root]
     write_reports(
-        folders,
+        campaign_folders(folders or [], config, campaign),
         output,
         tables_only=tables_only,
         figures=figures,
         devices=devices,
-        ignore=ignore or [],
+        ignore=[name.strip() for names in ignore or [] for name in names.split(",")],
     )
 
 

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,6 +18,9 @@ Site = Annotated[str | None, typer.Option(metavar="NAME", help="Use this site, b
 Repeats = Annotated[str | None, typer.Option(metavar="N", help="Use this number of repeats.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here.")]
+Ignore = Annotated[
+    list[str] | None, typer.Option(metavar="AXIS", help="Match cases without this axis.")
+]
 ForSnakemake = Annotated[
     list[str] | None, typer.Argument(metavar="[-- SNAKEMAKE ARGS]", help="Passed to Snakemake.")
 ]
@@ -27,3 +31,14 @@ def request_of(config: Path | None, **overrides: str | None) -> "Request":
 
     given = {key: value for key, value in overrides.items() if value is not None}
     return Request(Path.cwd(), config, given)
+
+
+def campaign_folders(given: list[Path], config: Path | None, campaign: str | None) -> list[Path]:
+    """Those given, or else that of this workspace's campaign."""
+    if given:
+        if config or campaign:
+            print("warning: --config and --campaign do not count beside a folder", file=sys.stderr)
+        return given
+    from benchsweep.cli.control import store_of  # Only now is there a config to read.
+
+    return [store_of(request_of(config, campaign=campaign)).root]

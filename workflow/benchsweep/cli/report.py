@@ -1,7 +1,9 @@
 """benchsweep report, and the conclusion of a run."""
 
+import errno
 import os
 import sys
+import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -11,6 +13,8 @@ from benchsweep.common.errors import EXIT_FAILED, EXIT_OK, InputError
 from benchsweep.common.locks import machine_lock
 from benchsweep.common.text import count
 from benchsweep.store.folder import Store
+
+_PAGE_START = b"<!doctype html>"
 
 
 def _refresh_readings(store: Store) -> None:
@@ -73,10 +77,35 @@ def _report(
 
                 saved = count(save_figures(sections, figures), "plot")
                 print(f"Figures: {saved} in {os.path.relpath(figures)}, as SVG and PDF")
-    print(
-        f"Report: {os.path.relpath(page)}" if page else f"Tables: {os.path.relpath(stores[0].root)}"
-    )
+    if page:
+        print(f"Report: {os.path.relpath(page)}")
+    elif written := [store.root for store in stores if os.access(store.root, os.W_OK)]:
+        print(f"Tables: {', '.join(map(os.path.relpath, written))}")
     return all(assessment.passed for assessment in assessments)
+
+
+def _require_place(path: Path, folder: Path) -> None:
+    """Before the work, and as the user's mistake. A full disk shows only later, and is none."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise InputError(f"{path} cannot be written: {error.strerror}") from None
+
+
+def _check_output(output: Path) -> None:
+    """A slip such as `-o config.yaml` must not cost that file."""
+    if output.is_dir():
+        raise InputError(f"{output} is a folder; give -o the name of a file")
+    if output.is_file() and output.suffix != ".html":
+        with output.open("rb") as file:
+            is_taken = file.read(len(_PAGE_START)) not in (b"", _PAGE_START)
+    else:
+        is_taken = output.exists() and not output.is_file()
+    if is_taken:
+        raise InputError(f"{output} exists and is no report; give -o another name")
+    _require_place(output, output.parent)
 
 
 def write_reports(
@@ -105,8 +134,10 @@ def write_reports(
     for store in stores:
         store.require_campaign()
         _refresh_readings(store)
-    if output and output.is_dir():
-        raise InputError(f"{output} is a folder; give -o the name of a file")
+    if output and not tables_only:
+        _check_output(output)
+    if figures:
+        _require_place(figures, figures)
     if len(stores) == 1 and os.access(stores[0].root, os.W_OK):
         output = output or stores[0].report
     page = None if tables_only else output or Path("report.html")

@@ -1,5 +1,6 @@
 """A comparison in words, for the terminal, Markdown, JUnit and the page alike."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,10 +10,11 @@ from benchsweep.analysis.labels import Labels
 from benchsweep.analysis.matching import NAMED_BY_SITE, differing
 from benchsweep.analysis.ratios import MOST_REPEATS, Design, Ratio, Verdict
 from benchsweep.common.text import count, figure
-from benchsweep.report.labels import words
+from benchsweep.report.labels import listing, words
 
 HEADINGS = ("Case", "Metric", "Base", "New", "Ratio", "95% interval", "Verdict")
 NUMERIC = ("Base", "New", "Ratio", "95% interval")
+_MOST_VALUES = 6
 
 
 @dataclass(frozen=True)
@@ -22,26 +24,31 @@ class Table:
     rows: list[list[str]]
 
 
-class CaseLabels(Labels):
+class CaseLabels:
+    """A case without a partner adds no word to the others, whose names CI follows over time."""
+
     def __init__(self, comparison: Comparison) -> None:
         pairs = dict.fromkeys((change.base, change.new) for change in comparison.changes)
         sides = {"base": [base.axes for base, _ in pairs], "new": [new.axes for _, new in pairs]}
-        for each in comparison.unmatched:
-            sides[each.side].append(each.axes)
         ignored = {name for base, new in pairs for name in differing(base.axes, new.axes)}
         also = [*comparison.obstacles, *ignored.difference(NAMED_BY_SITE)]
-        super().__init__(*sides.values(), also=also)
+        sides["new"] += (each.axes for each in comparison.broken)
+        self._matched = Labels(*sides.values(), also=also).names
+        for each in comparison.unmatched:
+            sides[each.side].append(each.axes)
+        self._all = Labels(*sides.values(), also=also).names
 
     def of(self, axes: Axes) -> str:
-        return words(axes, self.names[axes["app"]])
+        return words(axes, self._all[axes["app"]])
 
     def of_change(self, change: Change) -> str:
         """With the base's axes, where the label would not fit the base."""
-        names = self.names[change.new.case.app] & set(differing(change.base.axes, change.axes))
+        own = self._matched[change.new.case.app]
+        names = own & set(differing(change.base.axes, change.axes))
         if names & {"ranks_per_node", "threads"}:
             names |= {"ranks_per_node", "threads"}
         base = words(change.base.axes, names)
-        return self.of(change.axes) + (f" (base: {base})" if base else "")
+        return words(change.axes, own) + (f" (base: {base})" if base else "")
 
 
 def ratio_text(ratio: Ratio) -> str:
@@ -95,10 +102,21 @@ def method_text(comparison: Comparison) -> str:
     return text
 
 
-def change_row(change: Change, labels: CaseLabels) -> list[str]:
+def _change_row(change: Change, labels: CaseLabels) -> list[str]:
     ratio = change.ratio
     numbers = [figure(ratio.base), figure(ratio.new), ratio_text(ratio), interval_text(ratio)]
     return [labels.of_change(change), metric_text(change), *numbers, verdict_text(ratio)]
+
+
+def difference_rows(comparison: Comparison) -> list[list[str]]:
+    """Each fact with its two sides and its apps. An app's several binaries share a row."""
+    pairs = defaultdict(list)
+    for each in comparison.differences:
+        pairs[each.fact, ", ".join(each.apps)].append((each.base, each.new))
+    return [
+        [fact, *(listing(side, _MOST_VALUES) for side in zip(*own, strict=True)), apps]
+        for (fact, apps), own in pairs.items()
+    ]
 
 
 def tables_of(comparison: Comparison, *, all_metrics: bool) -> list[Table]:
@@ -113,17 +131,13 @@ def tables_of(comparison: Comparison, *, all_metrics: bool) -> list[Table]:
             ("Case", "Why"),
             [[labels.of(each.axes), each.reason] for each in comparison.broken],
         ),
-        Table("Headline metrics", HEADINGS, [change_row(c, labels) for c in comparison.judged]),
-        Table("Other metrics", HEADINGS[:-1], [change_row(c, labels)[:-1] for c in others]),
+        Table("Headline metrics", HEADINGS, [_change_row(c, labels) for c in comparison.judged]),
+        Table("Other metrics", HEADINGS[:-1], [_change_row(c, labels)[:-1] for c in others]),
         Table(
             "Unmatched",
             ("Case", "In", "Why"),
             [[labels.of(each.axes), side_names[each.side], each.reason] for each in unmatched],
         ),
-        Table(
-            "What differs",
-            ("Fact", *names, "Apps"),
-            [[d.fact, d.base, d.new, ", ".join(d.apps)] for d in comparison.differences],
-        ),
+        Table("What differs", ("Fact", *names, "Apps"), difference_rows(comparison)),
     ]
     return [table for table in tables if table.rows]

@@ -10,6 +10,7 @@ from benchsweep.analysis.ratios import Verdict
 from benchsweep.report.changes import (
     NUMERIC,
     CaseLabels,
+    difference_rows,
     interval_text,
     method_text,
     metric_text,
@@ -79,9 +80,9 @@ def as_junit(comparisons: Sequence[Comparison]) -> str:
         suite = add(root, "testsuite", name=title)
         properties = add(suite, "properties")
         add(properties, "property", name="method", value=method_text(comparison))
-        for each in comparison.differences:
-            text = f"{each.base} -> {each.new} ({', '.join(each.apps)})"
-            add(properties, "property", name=printable(each.fact), value=printable(text))
+        for fact, base, new, apps in difference_rows(comparison):
+            text = printable(f"{base} -> {new} ({apps})")
+            add(properties, "property", name=printable(fact), value=text)
         for app, name, tag, message in _test_cases(comparison):
             case = add(suite, "testcase", classname=printable(app), name=printable(name))
             if tag:

@@ -33,6 +33,12 @@ def words(axes: Axes, names: Iterable[str]) -> str:
     return describe(axes | plain, named).replace("log_name ", "")
 
 
+def listing(names: Iterable[str], most: int = 3) -> str:
+    distinct = list(dict.fromkeys(filter(None, names)))
+    more = len(distinct) - most
+    return ", ".join(distinct[:most]) + f" and {more:,} more" * (more > 0)
+
+
 def setting(pool: Pool, *ignored: str) -> tuple[object, ...]:
     """Equal for cases that differ only in where they ran, and in the ignored axes."""
     return tuple(item for item in pool.axes.items() if item[0] not in (*WHERE, *ignored))
