@@ -138,7 +138,8 @@ def test_a_downloaded_cell_is_never_a_formula(visit):
 
 def test_a_plot_downloads_as_svg(visit):
     page = visit()
-    _, text = download(page, page.locator("#app-toy figure button").first)
+    figure = page.locator("#app-toy figure", has=page.get_by_role("heading", name="rate"))
+    _, text = download(page, figure.get_by_role("button"))
     texts = [each.text for each in ElementTree.fromstring(text).findall(".//{*}text")]
     assert {"rate (MB/s)", f"2 nodes, label {HOSTILE[0]}"} <= set(texts)
 

@@ -1,24 +1,22 @@
 """What the page says, from stored runs with chosen figures."""
 
-import json
+import shutil
 from dataclasses import replace
 
 import pytest
 
 from benchsweep.analysis.assessment import assess
-from benchsweep.analysis.comparison import Options, compare_campaigns
 from benchsweep.analysis.results import load_results
 from benchsweep.campaign.ratings import Rating
-from benchsweep.report.blocks import Fold, Table, figures_in
-from benchsweep.report.drawing.shapes import Area, Group, Line, Text
+from benchsweep.report.drawing.shapes import Area, Group, Line
 from benchsweep.report.page import write_page
 from benchsweep.store.folder import Store
 from benchsweep.store.records import Outcome, Record
-from support import RATE
+from report.pages import CLUSTER, Page, jitter, ours, shapes, texts
+from support import RATE, REPOSITORY
 from synthetic import EXITED, store_runs
 from unit.test_limits import DATASHEET, assessed, declare
 
-CLUSTER = {"scheduler": "slurm", "partitions": {"cpu": {"cores_per_node": 8}}}
 BOX = """\
 | Device ID      | 0                                                          |
 | Device Name    | {device} |
@@ -30,55 +28,6 @@ BOX = """\
 |---------'-------------'-----------'-------------------'---------------------|
 | Info: Peak MLUPs/s = {rate}                                                   |
 """
-
-
-class Page:
-    def __init__(self, *stores, ratings=None):
-        assessments = [assess(load_results(store)) for store in stores]
-        comparisons = compare_campaigns(assessments, Options())
-        path = stores[0].report
-        self.sections = {s.anchor: s for s in write_page(assessments, path, comparisons, ratings)}
-        self.html = path.read_text()
-        self.summary = self.html.partition('id="summary"')[2].partition("</section>")[0]
-
-    def figures(self, anchor):
-        return list(figures_in(self.sections[anchor].blocks))
-
-    def figure(self, anchor, title):
-        return next(each for each in self.figures(anchor) if each.title == title)
-
-    def table(self, anchor, title):
-        def tables(blocks):
-            for block in blocks:
-                yield from tables(block.blocks) if isinstance(block, Fold) else [block]
-
-        found = (b for b in tables(self.sections[anchor].blocks) if isinstance(b, Table))
-        table = next(each for each in found if each.title == title)
-        return [dict(zip(table.columns, row, strict=True)) for row in table.rows]
-
-
-def shapes(members, kind):
-    for shape in members:
-        if isinstance(shape, kind):
-            yield shape
-        if isinstance(shape, Group):
-            yield from shapes(shape.shapes, kind)
-
-
-def texts(figure):
-    return [text.text for text in shapes(figure.drawing.shapes, Text)]
-
-
-def jitter(repeat):
-    return 1 + (repeat - 2) / 1000
-
-
-def ours(unit="", **metrics):
-    lines = [{"benchsweep": "start"}]
-    lines += (
-        {"benchsweep": "metric", "metric": m, "value": v, "unit": unit} for m, v in metrics.items()
-    )
-    return "".join(f"{json.dumps(line)}\n" for line in [*lines, {"benchsweep": "end"}])
 
 
 def test_sections_without_data_are_left_out(workspace):
@@ -251,13 +200,13 @@ def test_thresholds_energy_and_cost_are_shown_with_their_sources(workspace):
     workspace.campaign({"app": "toy", "nodes": [1, 2]})
     page = Page(store_runs(workspace, lambda case, _: f"Rate: {95 * case.shape.nodes**2}\n"))
     trials = page.table("thresholds", "1 of 2 met")
-    one_node = page.table("energy", "Energy and cost")[0]
+    one_node = page.table("energy", "By case")[0]
     assert [(row["Verdict"].text, row["Margin"].text) for row in trials] == [
         ("missed", "-50.0%"),
-        ("met", "+100.0%"),
+        ("met", "+100%"),
     ]
-    assert (one_node["Per watt"].text, one_node["Per price"].text) == ("0.19", "95,000")
-    assert "estimated from rated power" in one_node["Source"].note
+    assert (one_node["Work per joule"].text, one_node["Work per price"].text) == ("0.19", "95,000")
+    assert "Source of the energies: estimated from rated power, whole run" in page.html
 
 
 def test_imported_peaks_are_ranked_with_our_means_and_marked(workspace):
@@ -271,7 +220,10 @@ def test_imported_peaks_are_ranked_with_our_means_and_marked(workspace):
     workspace.app("toy", "toy {precision}", precisions=["fp32"], metrics=metrics)
     workspace.campaign("toy")
     own = store_runs(workspace, lambda *_: "Rate: 2000\n", provenance=lambda _: {"cpu": "Our Chip"})
-    ratings = {"fast card": Rating(bandwidth_gb_s=765, watts=200, price=(500, "USD"))}
+    ratings = {
+        "fast card": Rating(bandwidth_gb_s=765, watts=200, price=(500, "USD")),
+        "slow card": Rating(price=(3.6, "USD/h")),
+    }
     page = Page(own, Store.of(workspace.root, "forum"), ratings=ratings)
     rows = page.table("devices", "Ranking in fluidx3d and toy")
     (figure,) = page.figures("devices")
@@ -284,7 +236,9 @@ def test_imported_peaks_are_ranked_with_our_means_and_marked(workspace):
         "20",
         "8",
     ]
+    assert (rows[2]["Per price"].text, rows[2]["Per price"].note) == ("1,000,000", "MLUP/USD")
     assert "changes" not in page.sections
+    assert "c: The one run is ok" in page.summary  # and not how many of the forum's are usable
 
 
 def test_times_of_different_problems_rank_no_devices(workspace):
@@ -318,10 +272,55 @@ def test_a_figure_in_another_unit_says_so_and_shares_no_plot(workspace):
     assert {"kind a", "kind b", "kind c"} - set(texts(page.figure("app-toy", "heat"))) == {"kind c"}
 
 
-def test_profiled_runs_are_listed_though_they_give_no_figure(workspace):
+def test_metrics_that_would_not_fit_get_a_table_of_their_own(workspace):
+    workspace.app("toy", "toy", parser="benchsweep", headline="m0", metrics={"m0": {}})
+    workspace.campaign("toy")
+    metrics = {f"m{i}": i + 1 for i in range(15)}
+    page = Page(store_runs(workspace, lambda *_: ours(**metrics)))
+    (main,), (rest,) = (page.table("app-toy", name) for name in ("Cases", "Other metrics"))
+    assert len(main) <= 10
+    assert {name: (main | rest)[name].value for name in metrics} == metrics
+
+
+def test_a_case_with_many_small_regions_gets_a_plot_that_names_them(workspace):
+    metrics = {"region_exclusive_avg": {"pattern": r"(?P<scope>\w+) took (\S+)", "unit": "s"}}
+    workspace.app("toy", "toy", metrics=metrics)
+    workspace.campaign("toy")
+    log = "".join(f"part{i} took 1\n" for i in range(10))
+    shared, own = Page(store_runs(workspace, lambda *_: log)).figures("app-toy")
+    assert "all others" in texts(shared)
+    assert {"10%", *(f"part{i}" for i in range(10))} < set(texts(own))
+
+
+def profiled(workspace, profiler):
+    """The store, and the folder for the profiler's files."""
     workspace.app("toy", "toy")
-    workspace.campaign({"app": "toy", "profiler": "perf"})
-    page = Page(store_runs(workspace, lambda *_: "Rate: 1\n"))
+    workspace.campaign({"app": "toy", "profiler": ["none", profiler]})
+    store = store_runs(workspace, lambda case, _: f"Rate: {8 if case.profiler else 10}\n")
+    (run,) = (run for run in load_results(store).runs if run.case.profiler)
+    (run.files / "profile").mkdir(parents=True)
+    return store, run.files / "profile"
+
+
+def test_a_profiled_run_stands_beside_its_twin_with_its_own_text_and_no_other(workspace):
+    store, folder = profiled(workspace, "perf-stat")
+    workspace.write("private.txt", "not of this run")
+    (folder / "a.txt").symlink_to(workspace.root / "private.txt")
+    (folder / "perf.0.txt").write_text("1302 context-switches\n")
+    page = Page(store)
     (row,) = page.table("profiles", "Profiled runs")
-    assert (row["Profiler"].text, row["Files"].links[0].text) == ("perf", "log")
-    assert "app-toy" not in page.sections
+    assert (row["With it"].value, row["Median without"].value) == (8, 10)
+    assert [link.text for link in row["Files"].links] == ["log", "perf.0.txt"]
+    assert "1302 context-switches" in page.html
+    assert "not of this run" not in page.html
+    assert [each["n"].value for each in page.table("app-toy", "Cases")] == [1]
+
+
+def test_what_maqao_found_in_a_run_is_drawn(workspace):
+    store, folder = profiled(workspace, "maqao")
+    (folder / "shared" / "run_0").mkdir(parents=True)
+    for name in ("global_metrics.csv", "lprof_functions.csv"):
+        shutil.copy(REPOSITORY / "tests" / "logs" / "samples" / name, folder / "shared" / "run_0")
+    functions, gains = Page(store).figures("profiles")
+    assert {"relax<2, 3>(int)", "75.5"} < set(texts(functions))
+    assert "fully vectorised" in texts(gains)

@@ -79,16 +79,22 @@ def _rate_rule(pool: Pool) -> MetricRule | None:
     return next((rule for rule in whole if rule.better == "higher"), None)
 
 
+def yield_unit(unit: str, of: str, rate_of: str) -> tuple[str, int]:
+    """For a rate over so many `of` a second; and what to divide that quotient by.
+
+    A rate that is not one a second stays a rate, per `rate_of`.
+    """
+    if unit.endswith("/s"):
+        return f"{unit.removesuffix('/s')}/{of}", 1
+    return f"{unit} per {rate_of}", 3600 if rate_of.endswith("/h") else 1
+
+
 def _yield(pool: Pool, spent: Sequence[tuple[Run, float]], of: str, rate_of: str) -> Yield | None:
-    """`spent` is in `of` a second. A rate that is not one a second stays one, per `rate_of`."""
+    """`spent` is in `of` a second."""
     if (rule := _rate_rule(pool)) is None:
         return None
     nodes = pool.case.shape.nodes if extent_of(rule) == "node" else 1
-    unit = pool.main(rule.name).unit or rule.name
-    if unit.endswith("/s"):
-        unit, seconds = f"{unit.removesuffix('/s')}/{of}", 1
-    else:
-        unit, seconds = f"{unit} per {rate_of}", 3600 if rate_of.endswith("/h") else 1
+    unit, seconds = yield_unit(pool.main(rule.name).unit or rule.name, of, rate_of)
     values, jobs = [], []
     for run, each in spent:
         if (rate := _value(run, rule.name, rule.scope)) is not None:

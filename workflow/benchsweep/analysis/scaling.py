@@ -35,6 +35,11 @@ class Series:
     rule: MetricRule
     points: list[Point]
 
+    @property
+    def is_finite(self) -> bool:
+        """Absurd figures overflow, and then cannot be drawn."""
+        return all(1e-100 < point.efficiency < 1e100 for point in self.points)
+
 
 def _log_reach(pool: Pool, metric: str) -> float | None:
     estimate = pool.main(metric).estimate

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 from benchsweep.report.drawing.shapes import Drawing
 
-_WIDEST = 30
+_WIDEST, _SWATCH = 32, 2
 
 
 @dataclass(frozen=True)
 class Link:
     text: str
     target: str
-    hint: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +51,8 @@ class Table:
 
     def width(self, column: int) -> int:
         """In characters: what a column needs, so that its longest cell takes few lines."""
-        return min(_WIDEST, max(len(row[column].text + row[column].note) for row in self.rows))
+        cells = (row[column] for row in self.rows)
+        return min(_WIDEST, max(len(c.text + c.note) + _SWATCH * bool(c.colour) for c in cells))
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,7 @@ class Note:
     lead: str = ""  # in bold, before the text
     tone: str = ""
     links: Sequence[Link] = ()
+    is_advice: bool = True  # Its backticks mark code; those of a log's line do not.
 
 
 @dataclass(frozen=True)

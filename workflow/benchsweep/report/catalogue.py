@@ -1,5 +1,6 @@
 """The campaigns of one page: their names, their cases, and the links to both."""
 
+import functools
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,13 +8,15 @@ from pathlib import Path
 from urllib.parse import quote
 
 from benchsweep.analysis.assessment import Assessment
+from benchsweep.analysis.axes import axes_of
 from benchsweep.analysis.comparison import campaign_names
+from benchsweep.analysis.labels import Labels
 from benchsweep.analysis.results import Run
 from benchsweep.analysis.summary import Pool
 from benchsweep.campaign.ratings import Rating
 from benchsweep.report.blocks import Cell, Link
 from benchsweep.report.cases import AppCases, cases_by_app
-from benchsweep.report.labels import SEPARATOR, is_imported
+from benchsweep.report.labels import SEPARATOR, is_imported, words
 from benchsweep.report.systems import brief, device_of
 
 # So that a page stays quick to open and to sort, whatever the campaign's size.
@@ -45,12 +48,26 @@ def _featured(campaigns: Mapping[str, Assessment]) -> set[str]:
     return {next(iter(campaigns)), *last.values()}
 
 
+def _foremost(campaigns: Mapping[str, Assessment], *, are_compared: bool) -> list[str]:
+    """Against a baseline, only the last; else those with runs of our own, the last one first."""
+    names = list(campaigns)[::-1]
+    own = [name for name in names if any(not run.source for run in campaigns[name].results.runs)]
+    return names[:1] if are_compared else own or names
+
+
 class Catalogue:
     def __init__(
-        self, assessments: Sequence[Assessment], page: Path, ratings: Mapping[str, Rating]
+        self,
+        assessments: Sequence[Assessment],
+        page: Path,
+        ratings: Mapping[str, Rating],
+        *,
+        are_compared: bool,
     ) -> None:
         self._ratings = {brief(name).casefold(): rating for name, rating in ratings.items()}
+        self.has_ratings = bool(ratings)
         self.campaigns = dict(zip(_names(assessments), assessments, strict=True))
+        self.foremost = _foremost(self.campaigns, are_compared=are_compared)  # on the first screen
         self.has_several = len(assessments) > 1
         self.campaign_of = {p: name for name, each in self.campaigns.items() for p in each.pools}
         self.shares = {pool: share for each in assessments for pool, share in each.shares.items()}
@@ -86,6 +103,15 @@ class Catalogue:
         case = " ".join(dict.fromkeys([pool.case.app, self._bare(pool)])).strip()
         return SEPARATOR.join(filter(None, [case, self.named.get(pool, "") * with_campaign]))
 
+    @functools.cached_property
+    def _case_labels(self) -> Labels:
+        runs = (run for each in self.campaigns.values() for run in each.results.runs)
+        return Labels(map(axes_of, {run.case.digest: run.case for run in runs}.values()))
+
+    def run_label(self, run: Run, *but: str) -> str:
+        """For a case that may have no result, and so no place among its app's."""
+        return words(axes_of(run.case), self._case_labels.names[run.case.app] - {"site", *but})
+
     def heading(self, pool: Pool) -> tuple[str, str]:
         """Its label in two: what it shares with its neighbours, and its precision and campaign."""
         precision = pool.case.precision
@@ -102,8 +128,11 @@ class Catalogue:
     def campaign_cell(self, campaign: str) -> Cell:
         return Cell(campaign if self.has_several else "")
 
+    def relative(self, path: Path) -> str:
+        return os.path.relpath(path, self._folder)
+
     def file_link(self, path: Path | None) -> str:
-        return "./" + quote(os.fsencode(os.path.relpath(path, self._folder))) if path else ""
+        return "./" + quote(os.fsencode(self.relative(path))) if path else ""
 
     def case_link(self, pool: Pool) -> str:
         """To its row, which leads to all its logs; failing that, to its first log."""

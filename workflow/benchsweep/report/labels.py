@@ -33,6 +33,11 @@ def words(axes: Axes, names: Iterable[str]) -> str:
     return describe(axes | plain, named).replace("log_name ", "")
 
 
+def in_full(axes: Axes, *but: str) -> str:
+    """For a case that stands alone, with no others to tell it from."""
+    return words(axes, axes.keys() - {"site", *but})
+
+
 def listing(names: Iterable[str], most: int = 3) -> str:
     distinct = list(dict.fromkeys(filter(None, names)))
     more = len(distinct) - most
@@ -72,5 +77,5 @@ def tell_apart(
     shared = words(fullest, fullest.keys() - {*hidden, *differing, *WHERE})
     labels = [words(row, differing) for row in rows]
     if len(set(names)) == 1:
-        return labels, ", ".join(filter(None, [names[0], shared]))
+        return labels, ", ".join(filter(None, [names[0] and f"campaign {names[0]}", shared]))
     return [SEPARATOR.join(filter(None, pair)) for pair in zip(labels, names, strict=True)], shared

@@ -4,6 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
+from benchsweep.analysis.comparison import Change
+from benchsweep.analysis.ratios import Verdict
+from benchsweep.analysis.run import Run
 from benchsweep.analysis.summary import Pool, Sample
 from benchsweep.campaign.cases import MetricRule
 from benchsweep.common.text import figure
@@ -21,6 +24,7 @@ T = TypeVar("T")
 MOST_ROWS = 60  # of a plot; the tables have the rest
 _MOST_DOTS, _LINES_A_PLOT, _MOST_LINES, _MOST_POINTS = 20, 6, 60, 600
 _DASHES = ((), (7, 3), (9, 3, 2, 3), (4, 3), (13, 4), (9, 3, 2, 3, 2, 3))
+VERDICT_TONES: dict[Verdict | None, str] = {Verdict.SLOWER: "bad", Verdict.FASTER: "good"}
 
 
 def number(value: float | None, link: str = "") -> Cell:
@@ -39,13 +43,28 @@ def share_cell(share: float | None) -> Cell:
     return Cell(percent(share), share, share=share)
 
 
-def case_cell(pool: Pool, label: str, link: str = "") -> Cell:
-    precision = pool.case.precision
+def case_cell(of: Pool | Run, label: str, link: str = "") -> Cell:
+    precision = of.case.precision
     return Cell(label, link=link, colour=precision and colour_of(precision))
+
+
+def percent_change(ratio: float) -> str:
+    return f"{ratio - 1:+z.1%}" if ratio < 2 else f"{ratio:,.2f}x"
+
+
+def change_cell(change: Change) -> Cell:
+    ratio = change.ratio
+    tone = VERDICT_TONES.get(ratio.verdict, "quiet")
+    return Cell(percent_change(ratio.value), ratio.value, ratio.verdict or "", tone=tone)
 
 
 def direction(rule: MetricRule) -> str:
     return f"{rule.better.capitalize()} is better. " if rule.better else ""
+
+
+def caption(shared: str, text: str) -> str:
+    """After what all the cases of a plot share, if anything."""
+    return f"{shared}. {text}" if shared else text
 
 
 def hint(label: str, sample: Sample) -> str:

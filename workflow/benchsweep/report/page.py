@@ -19,10 +19,11 @@ from benchsweep.report.catalogue import Catalogue
 from benchsweep.report.drawing.svg import as_svg
 from benchsweep.report.sections import overview
 from benchsweep.report.sections.apps import app_section
+from benchsweep.report.sections.campaigns import campaigns_section
 from benchsweep.report.sections.changes import changes_section
 from benchsweep.report.sections.devices import devices_section
 from benchsweep.report.sections.energy import energy_section
-from benchsweep.report.sections.failures import failures_section
+from benchsweep.report.sections.failures import failures_section, top_failure
 from benchsweep.report.sections.findings import findings_section, top_findings
 from benchsweep.report.sections.machine import machine_section
 from benchsweep.report.sections.matrix import make_matrix
@@ -37,7 +38,7 @@ from benchsweep.store.files import replace_file
 
 def _sections(catalogue: Catalogue, comparisons: Sequence[Comparison]) -> list[Section]:
     sections = [
-        overview.campaigns_section(catalogue, comparisons),
+        campaigns_section(catalogue, comparisons),
         changes_section(catalogue, comparisons),
         trend_section(catalogue, comparisons),
         thresholds_section(catalogue),
@@ -73,7 +74,7 @@ def write_page(
     """`comparisons` has one for each campaign after the first. Returns what the page holds."""
     if all("app" in each.obstacles for each in comparisons):
         comparisons = ()  # The campaigns share no app, so they only stand side by side.
-    catalogue = Catalogue(assessments, path, ratings or {})
+    catalogue = Catalogue(assessments, path, ratings or {}, are_compared=bool(comparisons))
     sections, script = _sections(catalogue, comparisons), _source("report.js")
     templates = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, optimized=False
@@ -87,7 +88,7 @@ def write_page(
         title=overview.title(catalogue, comparisons),
         subtitle=overview.subtitle(catalogue, comparisons),
         answers=overview.answers(catalogue, comparisons),
-        findings=list(top_findings(catalogue)),
+        findings=[*top_failure(catalogue), *top_findings(catalogue)],
         matrix=make_matrix(catalogue, comparisons),
         sections=sections,
         anchors={f"#{section.anchor}" for section in sections},

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from benchsweep.analysis.summary import Pool
+from benchsweep.common.text import count
 
 DEVICE_AXES = ("device", "cpu")  # Imported runs have these, as their site says nothing.
 _PADDING = re.compile(r"\((R|TM|tm)\)| \((cpu|CPU) .*\)$| \d+-Core\b| Processor\b| CPU\b| @ .*")
@@ -20,6 +21,11 @@ class Device:
     count: int = 1  # of GPUs
     nodes: int = 1  # of processors
 
+    @property
+    def units(self) -> int:
+        """How many of what a data sheet describes."""
+        return self.count * self.nodes
+
     def __str__(self) -> str:
         name = f"{self.count} x {self.name}" if self.count > 1 else self.name
         return f"{name}, {self.nodes} nodes" if self.nodes > 1 else name
@@ -32,3 +38,12 @@ def device_of(pool: Pool) -> Device:
     if name := facts.get("device"):
         return Device(brief(name), max(1, shape.gpus))
     return Device("" if shape.gpus else brief(facts.get("cpu", "")), nodes=shape.nodes)
+
+
+def placement(pool: Pool) -> str:
+    shape = pool.case.shape
+    if shape.gpus:
+        return f"{pool.case.partition}, {count(shape.gpus_per_node, 'GPU')}"
+    words = [pool.case.partition, f"{shape.ranks_per_node}x{shape.threads}"]
+    words += [f"{shape.threads_per_core} threads a core"] * (shape.threads_per_core > 1)
+    return ", ".join(words + [f"bind {shape.bind}"] * (shape.bind != "cores"))

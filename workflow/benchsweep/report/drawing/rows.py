@@ -141,7 +141,8 @@ def stacks(rows: Sequence[Row], axis: Axis, colours: Mapping[str, str]) -> Drawi
         y, start = sheet.ys[i], 0.0
         marks: list[Shape] = []
         for name, size in row.parts:
-            part = box((sheet.x(start), y - 7), (sheet.x(start + size), y + 7), colours[name])
+            colour = colours.get(name, palette.OTHER_REGIONS)
+            part = box((sheet.x(start), y - 7), (sheet.x(start + size), y + 7), colour)
             marks.append(Group([part], f"{name}: {size / (row.value or 1):.1%}"))
             start += size
         sheet.add(i, marks)

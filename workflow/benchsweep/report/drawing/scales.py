@@ -1,7 +1,7 @@
 """From values to positions along an axis, and its ticks."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from benchsweep.common.text import figure
@@ -25,6 +25,11 @@ def spans(values: Iterable[float], factor: float) -> bool:
     """Whether the positive values reach over so wide a range that they want a logarithmic axis."""
     positive = [value for value in values if value > 0]
     return bool(positive) and max(positive) > factor * min(positive)
+
+
+def wants_log(values: Sequence[float], factor: float) -> bool:
+    """Only if none would be lost on it."""
+    return spans(values, factor) and min(values) > 0
 
 
 def extent(value: float, low: float | None, high: float | None) -> list[float]:

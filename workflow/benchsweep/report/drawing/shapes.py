@@ -1,6 +1,7 @@
 """The shapes that plots are made of. Lengths are CSS pixels, from the top left corner."""
 
 import itertools
+import string
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -109,10 +110,13 @@ def text_width(text: str) -> float:
 
 
 def fitted(text: str, width: float) -> str:
-    """Cut in the middle, as labels often differ at their end."""
+    """Cut in the middle, as labels often differ at their end; and not through a number."""
     text = "".join(c if c.isprintable() else " " for c in text)
     cut, kept = text, min(len(text), int(width / 3)) // 2
     while kept > 1 and text_width(cut) > width:
         kept -= 1
-        cut = f"{text[:kept]}\N{HORIZONTAL ELLIPSIS}{text[-kept:]}"
+        start, end = text[:kept], text[-kept:]
+        start = (start.rstrip(string.digits) or start) if text[kept].isdigit() else start
+        end = (end.lstrip(string.digits) or end) if text[-kept - 1].isdigit() else end
+        cut = f"{start}\N{HORIZONTAL ELLIPSIS}{end}"
     return cut

@@ -3,51 +3,70 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from benchsweep.analysis.summary import Pool
 from benchsweep.campaign.cases import MetricRule
 from benchsweep.common.text import count
 from benchsweep.report import marks
-from benchsweep.report.blocks import Block, Cell, Figure, Fold, Section, Table, first_of, gallery
+from benchsweep.report.blocks import (
+    Block,
+    Cell,
+    Figure,
+    Fold,
+    Link,
+    Note,
+    Section,
+    Table,
+    first_of,
+    gallery,
+)
 from benchsweep.report.cases import AppCases, share_columns
 from benchsweep.report.catalogue import Catalogue
 from benchsweep.report.labels import is_imported
-from benchsweep.report.sections import curves, regions, scopes, speed
+from benchsweep.report.sections import regions, scaling, scopes, speed, sweeps
 
 _MOST_METRICS, _MANY, _MOST_UNFOLDED = 24, 24, 8
+_FITTING = 10  # columns of a table, on a screen or a sheet
 
 
-def _case_table(catalogue: Catalogue, app: AppCases) -> Table:
-    shares = share_columns(app, catalogue.shares)
-    headlines = app.headlines[:_MOST_METRICS]
-    others = [*app.checks, *app.metrics[:_MOST_METRICS]]
-    others = [rule for rule in dict.fromkeys(others) if rule not in headlines]
+def _case_tables(catalogue: Catalogue, app: AppCases) -> Iterator[Block]:
+    """The metrics that would run off the screen get a table of their own."""
+    listed, headlines = catalogue.listed(app), app.headlines[:_MOST_METRICS]
 
-    units = {rule: app.unit(rule) for rule in (*headlines, *others)}
+    def medians(rule: MetricRule) -> tuple[str, list[Cell]]:
+        unit, samples = app.unit(rule), (pool.sample(rule.name) for pool in listed)
+        return app.heading(rule), [
+            replace(marks.median_cell(each), note=each.unit if each and each.unit != unit else "")
+            for each in samples
+        ]
 
-    def median(pool: Pool, rule: MetricRule) -> Cell:
-        sample = pool.sample(rule.name)
-        other_unit = sample.unit if sample and sample.unit != units[rule] else ""
-        return replace(marks.median_cell(sample), note=other_unit)
+    def table(name: str, columns: list[tuple[str, list[Cell]]], caption: str) -> Table:
+        headings, cells = zip(*columns, strict=True)
+        caption += first_of(len(listed), len(app.labels), "cases", "summary.csv")
+        return Table(name, headings, list(zip(*cells, strict=True)), caption)
 
-    def cells(pool: Pool) -> Iterator[Cell]:
-        yield marks.case_cell(pool, app.labels[pool])
-        yield marks.number(len(pool.runs))
-        yield catalogue.logs(pool.runs)
-        for rule in headlines:
-            yield median(pool, rule)
-            yield marks.interval_cell(pool.sample(rule.name))
-        yield from (marks.share_cell(column.get(pool)) for column in shares.values())
-        yield from (median(pool, rule) for rule in others)
-
-    columns = [name for rule in headlines for name in (app.heading(rule), "95% interval")]
-    listed = catalogue.listed(app)
-    return Table(
-        "Cases",
-        ["Case", "n", "Logs", *columns, *shares, *map(app.heading, others)],
-        [list(cells(pool)) for pool in listed],
-        "Medians of n repeats." + first_of(len(listed), len(app.labels), "cases", "summary.csv"),
-        [catalogue.anchors[pool] for pool in listed],
-    )
+    case = "Case", [marks.case_cell(pool, app.labels[pool]) for pool in listed]
+    columns = [case, ("n", [marks.number(len(pool.runs)) for pool in listed])]
+    caption = "Medians of n repeats."
+    if any(pool.jobs > 1 for pool in listed):
+        columns.append(("Jobs", [marks.number(pool.jobs) for pool in listed]))
+        caption += " With several jobs, those are an interval's sample, so two give a wide one."
+    columns.append(("Logs", [catalogue.logs(pool.runs) for pool in listed]))
+    for rule in headlines:
+        intervals = [marks.interval_cell(pool.sample(rule.name)) for pool in listed]
+        columns.append(medians(rule))
+        columns += [("95% interval", intervals)] * any(cell.text for cell in intervals)
+    for name, shares in share_columns(app, catalogue.shares).items():
+        columns.append((name, [marks.share_cell(shares.get(pool)) for pool in listed]))
+    rules = dict.fromkeys([*app.checks, *app.metrics[:_MOST_METRICS]])
+    others = [medians(rule) for rule in rules if rule not in headlines]
+    room = max(0, _FITTING - len(columns))
+    if len(others) > room:  # Leave the labels some width, then.
+        room = max(0, room - 1)
+    anchors = [catalogue.anchors[pool] for pool in listed]
+    yield replace(table("Cases", columns + others[:room], caption), anchors=anchors)
+    if rest := others[room:]:
+        yield Fold(
+            f"Other metrics ({len(rest)})", [table("Other metrics", [case, *rest], "Medians.")]
+        )
 
 
 def _one_of_each_first(figures: list[Figure]) -> list[Block]:
@@ -60,30 +79,33 @@ def _one_of_each_first(figures: list[Figure]) -> list[Block]:
 
 
 def _plots(catalogue: Catalogue, app: AppCases) -> list[Block]:
-    figures = [
-        *speed.figures(catalogue, app),
-        *regions.figures(catalogue, app),
-        *scopes.figures(catalogue, app),
-    ]
-    along = list(curves.figures(catalogue, app))
-    if len(along) == 1:  # More keep to their own rows, where scaling stands beside its efficiency.
-        return list(gallery(figures + along))
-    lines = _one_of_each_first(along)
-    if lines and figures and len(app.labels) > _MANY:  # Then the lines say more than the bars.
-        return [*lines, Fold("Plots of every case", list(gallery(figures)), bool(app.checks))]
-    return [*gallery(figures), *lines]
+    speeds = list(speed.figures(catalogue, app))
+    parts = [*regions.figures(catalogue, app), *scopes.figures(catalogue, app)]
+    along = [*scaling.figures(catalogue, app), *sweeps.figures(catalogue, app)]
+    if len(along) < 2:  # More keep to their own rows, where scaling stands beside its efficiency.
+        return list(gallery(speeds + along + parts))
+    lines, bars = _one_of_each_first(along), list(gallery(speeds + parts))
+    if bars and len(app.labels) > _MANY:  # Then the lines say more than the bars.
+        return [*lines, Fold("Plots of every case", bars, bool(app.checks))]
+    return [*lines, *bars] if len({p.case.shape.nodes for p in app.labels}) > 1 else [*bars, *lines]
 
 
 def app_section(catalogue: Catalogue, app: AppCases) -> Section:
     plotted = catalogue.plotted[app]
     blocks = [
         *_plots(catalogue, plotted),
-        _case_table(catalogue, app),
-        *curves.scaling_table(catalogue, plotted),
+        *_case_tables(catalogue, app),
+        *speed.checks(catalogue, plotted),
+        *scaling.tables(catalogue, plotted),
         *regions.tables(catalogue, plotted),
         *scopes.tables(catalogue, plotted),
     ]
-    description = next(iter(app.labels)).reading.description.rstrip(".")
+    first = next(iter(app.labels))
+    if first.reading.measures_ceilings and not first.case.screened:
+        blocks.append(
+            Note("Its plots and other tests are under", links=[Link("Machine", "#machine")])
+        )
+    description = first.reading.description.rstrip(".")
     imported = sum(map(is_imported, app.labels))
     intro = [f"{description}."] * bool(description)
     if imported:

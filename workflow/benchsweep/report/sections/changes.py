@@ -1,16 +1,16 @@
 """Each later campaign against the first."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from benchsweep.analysis.comparison import Change, Comparison
-from benchsweep.analysis.ratios import Verdict
+from benchsweep.analysis.ratios import Ratio, Verdict
 from benchsweep.report import marks
 from benchsweep.report.blocks import Block, Cell, Figure, Fold, Note, Section, Table, gallery
 from benchsweep.report.cases import heading, title
 from benchsweep.report.catalogue import Catalogue
 from benchsweep.report.changes import (
     CaseLabels,
+    difference_rows,
     interval_text,
     method_text,
     ratio_text,
@@ -30,17 +30,6 @@ _STYLES = {
     Verdict.SAME: Style(),
     Verdict.INCONCLUSIVE: Style(hollow=True),
 }
-_TONES: dict[Verdict | None, str] = {Verdict.SLOWER: "bad", Verdict.FASTER: "good"}
-
-
-def percent_change(ratio: float) -> str:
-    return f"{ratio - 1:+z.1%}" if ratio < 2 else f"{ratio:,.2f}x"
-
-
-def change_cell(change: Change) -> Cell:
-    ratio = change.ratio
-    tone = _TONES.get(ratio.verdict, "quiet")
-    return Cell(percent_change(ratio.value), ratio.value, ratio.verdict or "", tone=tone)
 
 
 def _label(catalogue: Catalogue, change: Change) -> str:
@@ -69,7 +58,7 @@ def _drawings(catalogue: Catalogue, comparison: Comparison) -> list[Drawing]:
         Row(
             _label(catalogue, change) + f": {title(change.rule)}" * (len(change.new.headlines) > 1),
             change.ratio.value,
-            percent_change(change.ratio.value),
+            marks.percent_change(change.ratio.value),
             _STYLES[change.ratio.verdict or Verdict.INCONCLUSIVE],
             change.ratio.low,
             change.ratio.high,
@@ -86,18 +75,18 @@ def _drawings(catalogue: Catalogue, comparison: Comparison) -> list[Drawing]:
     return [ratios(*half, band, keys) for half in halves(rows, axis, 6) if rows]
 
 
+def _verdict_cell(ratio: Ratio) -> Cell:
+    word = ratio.verdict or ""
+    note = verdict_text(ratio).removeprefix(word).strip(":, ")
+    return Cell(word, note=note, tone=marks.VERDICT_TONES.get(ratio.verdict, ""))
+
+
 def _table(catalogue: Catalogue, name: str, changes: Sequence[Change]) -> Table:
     rows = [
         [
             marks.case_cell(change.new, _label(catalogue, change), catalogue.case_link(change.new)),
             Cell(ratio_text(change.ratio), change.ratio.value),
-            Cell(
-                change.ratio.verdict or "",
-                tone=_TONES.get(change.ratio.verdict, ""),
-                note=verdict_text(change.ratio)
-                .removeprefix(change.ratio.verdict or "")
-                .strip(":, "),
-            ),
+            _verdict_cell(change.ratio),
             Cell(interval_text(change.ratio), tone="quiet"),
             Cell(heading(change.rule, change.unit)),
             marks.number(change.ratio.base, catalogue.case_link(change.base)),
@@ -133,18 +122,6 @@ def _unmatched(
             yield table if is_broken else Fold(f"Cases without a verdict ({len(cases):,})", [table])
 
 
-def _differences(comparison: Comparison, names: Sequence[str]) -> Iterator[Table]:
-    pairs = defaultdict(list)  # An app has a binary for each precision.
-    for each in comparison.differences:
-        pairs[each.fact, ", ".join(each.apps)].append((each.base, each.new))
-    rows = [
-        [Cell(fact), *(Cell(", ".join(side[:6])) for side in zip(*own, strict=True)), Cell(apps)]
-        for (fact, apps), own in list(pairs.items())[:_MOST_LISTED]
-    ]
-    if rows:
-        yield Table("What differs", ["Fact", *names, "Apps"], rows, is_prose=True)
-
-
 def _blocks(catalogue: Catalogue, comparison: Comparison, names: Sequence[str]) -> Iterator[Block]:
     judged = comparison.judged
     name = f"{names[1]} against {names[0]}"
@@ -153,6 +130,7 @@ def _blocks(catalogue: Catalogue, comparison: Comparison, names: Sequence[str]) 
         advice = f" With `{options}`, some would." * ("app" not in comparison.obstacles)
         yield Note(f"No case has a partner.{advice}", f"{name}:")
     caption = "The worst first, with 95% intervals."
+    caption += " A time counts as its inverse." * any(c.rule.better == "lower" for c in judged)
     caption += f" The {_MOST_PLOTTED} that matter most." * (len(judged) > _MOST_PLOTTED)
     yield from gallery(
         [
@@ -162,7 +140,8 @@ def _blocks(catalogue: Catalogue, comparison: Comparison, names: Sequence[str]) 
     )
     if judged:
         yield Note(method_text(comparison))
-    yield from _differences(comparison, names)
+    if rows := [list(map(Cell, row)) for row in difference_rows(comparison)[:_MOST_LISTED]]:
+        yield Table("What differs", ["Fact", *names, "Apps"], rows, is_prose=True)
     yield from _unmatched(catalogue, comparison, names)
     if judged:
         yield _table(catalogue, "Headline metrics", judged)

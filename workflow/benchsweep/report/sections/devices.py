@@ -4,23 +4,25 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from benchsweep.analysis.energy import yield_unit
 from benchsweep.analysis.summary import Pool
 from benchsweep.campaign.cases import MetricRule
+from benchsweep.campaign.ratings import Rating
 from benchsweep.common.text import figure
 from benchsweep.report import marks
-from benchsweep.report.blocks import Block, Cell, Figure, Section, Table, first_of, gallery
+from benchsweep.report.blocks import Block, Cell, Figure, Note, Section, Table, first_of, gallery
 from benchsweep.report.cases import heading, merit
 from benchsweep.report.catalogue import Catalogue
 from benchsweep.report.drawing.frame import Style
 from benchsweep.report.drawing.palette import NEUTRAL, precision_order
 from benchsweep.report.drawing.rows import bars
 from benchsweep.report.drawing.scales import Axis
-from benchsweep.report.labels import is_imported
-from benchsweep.report.sections.energy import yield_cells
+from benchsweep.report.labels import SEPARATOR, is_imported
+from benchsweep.report.sections.energy import source_of, yield_cell
 from benchsweep.report.systems import DEVICE_AXES, Device, device_of
 
 _MOST_BARS, _MOST_ROWS = 30, 600
-_PEAK = "peak"
+_PEAK, _ESTIMATE = "peak", "estimated"
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,7 @@ def _figure(catalogue: Catalogue, precision: str, ranking: list[_Entrant]) -> Fi
     for each in drawn:
         bar = marks.bar(catalogue, each.pool, catalogue.label(each.pool), each.rule)
         origin, style = _origin(each, kinds), replace(bar.style, hollow=is_mixed and each.is_peak)
+        origin = origin.partition(", ")[0]  # The table has the rest.
         label = f"{each.device} ({origin})" if origin else str(each.device)
         rows.append(replace(bar, label=label, style=style, repeats=(), heading=("", "")))
     keys = [("a peak, which flatters beside a mean", Style(NEUTRAL, "square", hollow=True))]
@@ -121,29 +124,50 @@ def _apps(entrants: Sequence[_Entrant]) -> str:
     return " and ".join(sorted({each.pool.case.app for each in entrants}))
 
 
+def _rated_yield(entrant: _Entrant, spent: float, of: str, rate_of: str) -> Cell:
+    """In the unit that a site's own figure would have. `spent` is in `of` a second."""
+    unit, seconds = yield_unit(entrant.unit, of, rate_of)
+    value = entrant.value / entrant.device.units / spent / seconds
+    return Cell(figure(value), value, unit)
+
+
+def _per_watt(catalogue: Catalogue, entrant: _Entrant, rating: Rating) -> Cell:
+    energy = catalogue.energies.get(entrant.pool)
+    if energy and energy.per_joule:
+        cell = yield_cell(energy.per_joule)
+        source = _ESTIMATE if energy.is_estimate else source_of(energy)
+    elif rating.watts and entrant.rule.better == "higher":
+        cell, source = _rated_yield(entrant, rating.watts, "J", "W"), _ESTIMATE
+    else:
+        return Cell()
+    return replace(cell, note=f"{cell.note}, {source}")
+
+
+def _per_price(catalogue: Catalogue, entrant: _Entrant, rating: Rating) -> Cell:
+    if (cost := catalogue.costs.get(entrant.pool)) and cost.per_price:
+        return yield_cell(cost.per_price)
+    if not (rating.price and entrant.rule.better == "higher"):
+        return Cell()
+    price, unit = rating.price
+    if unit.endswith("/h"):
+        return _rated_yield(entrant, price / 3600, unit.removesuffix("/h"), unit)
+    value = entrant.value / entrant.device.units / price
+    return Cell(figure(value), value, f"{entrant.unit} per {unit}")
+
+
 def _efficiencies(catalogue: Catalogue, entrant: _Entrant) -> list[Cell]:
     """What its own site knew comes first, and else what the file of devices says."""
     pool, device = entrant.pool, entrant.device
     share, rating = catalogue.shares.get(pool), catalogue.rating(device.name)
-    units = device.count * device.nodes
     of_datasheet, moved = share.of_datasheet if share else None, pool.sample("bandwidth")
     if of_datasheet is None and rating.bandwidth_gb_s and moved and moved.unit == "GB/s":
-        of_datasheet = moved.estimate.median / (units * rating.bandwidth_gb_s)
-    per_watt, source, per_price = yield_cells(catalogue, pool)
-    if entrant.rule.better == "higher":
-        rate = entrant.value / units
-        if per_watt.value is None and rating.watts:
-            value = rate / rating.watts
-            per_watt = Cell(figure(value), value, f"{entrant.unit} per W")
-            source = Cell(note="rated, so an estimate")
-        if per_price.value is None and rating.price:
-            value = rate / rating.price[0]
-            per_price = Cell(figure(value), value, f"{entrant.unit} per {rating.price[1]}")
-    shares = (share.of_ceiling if share else None, of_datasheet)
-    per_watt = (
-        replace(per_watt, note=f"{per_watt.note}, {source.note}") if per_watt.text else Cell()
-    )
-    return [*map(marks.share_cell, shares), per_watt, per_price]
+        of_datasheet = moved.estimate.median / (device.units * rating.bandwidth_gb_s)
+    return [
+        marks.share_cell(share.of_ceiling if share else None),
+        marks.share_cell(of_datasheet),
+        _per_watt(catalogue, entrant, rating),
+        _per_price(catalogue, entrant, rating),
+    ]
 
 
 def _rows(
@@ -155,30 +179,40 @@ def _rows(
         single = known.get(_kind(each, Device(each.device.name)), each)
         if single is not each and each.rule.better == "higher" and single.value > 0:
             efficiency = each.value / single.value / each.device.count
+        note = SEPARATOR.join(filter(None, [_origin(each, kinds), catalogue.named.get(pool)]))
         yield [
-            Cell(str(each.device), link=catalogue.case_link(pool), note=_origin(each, kinds)),
-            marks.median_cell(pool.main(each.rule.name)),
-            marks.case_cell(pool, pool.case.precision),
             marks.number(place),
+            Cell(str(each.device), link=catalogue.case_link(pool), note=note),
+            marks.case_cell(pool, pool.case.precision),
+            marks.median_cell(pool.main(each.rule.name)),
             marks.share_cell(efficiency),
             *_efficiencies(catalogue, each),
-            catalogue.campaign_cell(catalogue.campaign_of[pool]),
             catalogue.logs(pool.runs),
         ]
 
 
 def _blocks(catalogue: Catalogue, entrants: list[_Entrant]) -> Iterator[Block]:
     rankings, kinds = _rankings(entrants), _kinds(entrants)
-    yield from gallery([_figure(catalogue, p, r) for p, r in rankings.items() if len(r) > 1])
-    rows = [row for ranking in rankings.values() for row in _rows(catalogue, ranking, kinds)]
-    columns = ["Device", _measure(kinds), "Precision", "Place", "Against one device", "Of ceiling"]
-    columns += ["Of data sheet", "Per watt", "Per price", "Campaign", "Logs"]
+    contested = {precision: each for precision, each in rankings.items() if len(each) > 1}
+    yield from gallery([_figure(catalogue, *each) for each in contested.items()])
+    listed = (contested or rankings).values()
+    rows = [row for ranking in listed for row in _rows(catalogue, ranking, kinds)]
+    columns = ["Place", "Device", "Precision", _measure(kinds), "Against one device", "Of ceiling"]
+    columns += ["Of data sheet", "Per watt", "Per price", "Logs"]
     caption = "Against one device: the speed of n devices, over n times the best of one."
-    caption *= any(row[4].text for row in rows)
+    caption *= any(row[columns.index("Against one device")].text for row in rows)
+    if any(row[columns.index("Per watt")].note.endswith(_ESTIMATE) for row in rows):
+        caption += " An estimate rests on rated power."
+    if len({row[columns.index("Per price")].note for row in rows} - {""}) > 1:
+        caption += " Prices compare only within one unit."
     caption += first_of(_MOST_ROWS, len(rows), "entries", "summary.csv")
     yield Table(f"Ranking in {_apps(kinds)}", columns, rows[:_MOST_ROWS], caption)
 
 
 def devices_section(catalogue: Catalogue) -> Section:
     blocks = [block for each in _contests(catalogue) for block in _blocks(catalogue, each)]
-    return Section("devices", "Devices", "", blocks)
+    if blocks and not catalogue.has_ratings:
+        blocks.append(
+            Note("`benchsweep report --devices FILE` adds what data sheets and prices say.")
+        )
+    return Section("devices", "Devices", "Each by its best case, for each precision.", blocks)

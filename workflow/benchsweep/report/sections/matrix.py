@@ -1,25 +1,27 @@
 """The matrix on the first screen: apps and systems by precisions."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from benchsweep.analysis.axes import varying
 from benchsweep.analysis.comparison import Change, Comparison
-from benchsweep.analysis.limits import Share
-from benchsweep.analysis.summary import Pool
+from benchsweep.analysis.ratios import Verdict
+from benchsweep.analysis.status import Status
+from benchsweep.analysis.summary import Pool, Sample, extent_of
 from benchsweep.campaign.cases import MetricRule
+from benchsweep.common.text import count, figure
 from benchsweep.report import marks
 from benchsweep.report.blocks import Cell, Link
-from benchsweep.report.cases import AppCases, median, merit, percent, title
+from benchsweep.report.cases import AppCases, median, merit, percent, share_columns, title
 from benchsweep.report.catalogue import Catalogue
 from benchsweep.report.drawing.palette import colour_of, precision_order
 from benchsweep.report.labels import WHERE, differing_axes, is_imported, setting, words
-from benchsweep.report.sections.changes import change_cell
 from benchsweep.report.systems import DEVICE_AXES, device_of
 
 _MOST_APPS, _MOST_METRICS, _MOST_SYSTEMS, _MOST_SETTINGS, _MOST_PRECISIONS = 30, 3, 6, 3, 6
 _MOST_IMPORTED = 3  # systems of an imported app, where other apps want room too
+_WIDE = 0.5
 _SHAPE = ("nodes", "ranks_per_node", "threads")
 
 
@@ -42,6 +44,7 @@ class Row:
     case: str
     entries: Sequence[Entry | None]  # by precision; or by metric, for an app without precisions
     has_precisions: bool
+    problem: str = ""  # in place of entries
 
 
 @dataclass(frozen=True)
@@ -51,12 +54,21 @@ class Matrix:
     caption: str
 
 
-def _share(share: Share | None, rule: MetricRule) -> Cell | None:
-    if share and share.metric == rule.name:
-        for part, name in ((share.of_ceiling, "ceiling"), (share.of_datasheet, "data sheet")):
-            if part is not None:
-                return Cell(f"{percent(part)} of {name}", share=part)
-    return None
+def _spread(sample: Sample) -> str:
+    """A wide interval is too lopsided for one figure."""
+    estimate = sample.estimate
+    if estimate.low is None or estimate.high is None or not estimate.median:
+        return ""
+    reach = (estimate.high - estimate.low) / 2 / abs(estimate.median)
+    if reach > _WIDE:
+        return f"({figure(estimate.low, 2)} to {figure(estimate.high, 2)})"
+    return f"\N{PLUS-MINUS SIGN}{reach:.{int(reach < 0.1)}%}"
+
+
+def _verdict(change: Change) -> Cell:
+    """A change that is not sure gets no figure: its sign may even differ from the medians'."""
+    is_sure = change.ratio.verdict in (Verdict.SLOWER, Verdict.FASTER)
+    return marks.change_cell(change) if is_sure else Cell(change.ratio.verdict or "", tone="quiet")
 
 
 def _settings(
@@ -119,24 +131,35 @@ class _Builder:
             "toolchain": pool.case.tools.name,
         }
 
-    def _entry(self, app: AppCases, pool: Pool, rule: MetricRule, *, alone: bool) -> Entry:
-        sample, precision = pool.main(rule.name), pool.case.precision
-        estimate, change = sample.estimate, self._changes.get((pool, rule.name))
-        spread = ""
-        if estimate.low is not None and estimate.high is not None and estimate.median:
-            reach = (estimate.high - estimate.low) / 2 / abs(estimate.median)
-            spread = f"\N{PLUS-MINUS SIGN}{min(reach, 9.99):.{int(reach < 0.1)}%}" + "+" * (
-                reach > 9.99
-            )
+    def _share(self, app: AppCases, pool: Pool, rule: MetricRule) -> Cell | None:
+        """Of the limit that is known for most of the app's cases, so that its meters compare."""
+        share = self._catalogue.shares.get(pool)
+        if share and share.metric == rule.name:
+            columns = share_columns(app, self._catalogue.shares)
+            for name in sorted(columns, key=lambda name: -len(columns[name])):
+                if (part := columns[name].get(pool)) is not None:
+                    return Cell(f"{percent(part)} {name.lower()}", share=part)
+        return None
+
+    def _entry(self, app: AppCases, pool: Pool, rule: MetricRule, heading: str = "") -> Entry:
+        """One with a heading of its own stands under no precision, and gives its unit."""
+        sample, change = pool.main(rule.name), self._changes.get((pool, rule.name))
+        unit = sample.unit if heading else ""
         return Entry(
-            " ".join(filter(None, [title(rule), precision])) if alone else precision,
-            colour_of(precision),
-            Cell(median(sample), note=sample.unit * alone, link=self._catalogue.case_link(pool)),
-            spread,
-            _share(self._catalogue.shares.get(pool), rule),
-            change_cell(change) if change else None,
+            heading or pool.case.precision,
+            colour_of(pool.case.precision),
+            Cell(median(sample), note=unit, link=self._catalogue.case_link(pool)),
+            _spread(sample),
+            self._share(app, pool, rule),
+            _verdict(change) if change else None,
             marks.hint(app.labels[pool], sample),
         )
+
+    def _by_metric(self, app: AppCases, pool: Pool) -> Iterator[Entry]:
+        for rule in (each for each in app.headlines[:_MOST_METRICS] if pool.sample(each.name)):
+            extent = f"({rule.scope})" if extent_of(rule) not in ("run", "node") else ""
+            heading = " ".join(filter(None, [title(rule), extent, pool.case.precision]))
+            yield self._entry(app, pool, rule, heading)
 
     def _by_system(self, app: AppCases, rule: MetricRule) -> dict[str, list[Pool]]:
         groups = defaultdict(list)
@@ -169,34 +192,45 @@ class _Builder:
         link: Link | None = Link(app.app, f"#{self._catalogue.app_anchors[whole]}")
         named = {*differing_axes(list(app.labels))} - {"precision", *WHERE}
         named.update(() if all(map(is_imported, app.labels)) else _SHAPE)
-        rules = app.headlines[:_MOST_METRICS]
         has_precisions = any(pool.case.precision in self.precisions for pool in app.labels)
-        for rule in rules if has_precisions else rules[:1]:
+        for rule in app.headlines[: _MOST_METRICS if has_precisions else 1]:
             metric = app.heading(rule) * has_precisions
             for system, group in self._chosen(app, rule):
                 pool = next(iter(group.values()))
-                entries = [
-                    self._entry(app, group[each], rule, alone=False) if each in group else None
-                    for each in self.precisions
-                ]
-                if not (fits := any(entries)):
-                    own = (each for each in rules if pool.sample(each.name))
-                    entries = [self._entry(app, pool, each, alone=True) for each in own]
-                    if has_precisions:
-                        entries = [
-                            replace(e, heading=pool.case.precision or "Precision unknown")
-                            for e in entries[:1]
-                            if e
-                        ]
-                device = device_of(pool)
-                if device.name and device.name in system:
-                    system = system.replace(device.name, str(replace(device, nodes=1)))
-                    case = words(pool.axes, named - {*DEVICE_AXES, "gpus_per_node"})
+                entries: list[Entry | None]
+                if fits := any(each in group for each in self.precisions):
+                    entries = [
+                        self._entry(app, group[each], rule) if each in group else None
+                        for each in self.precisions
+                    ]
+                elif has_precisions:
+                    heading = pool.case.precision or "Precision unknown"
+                    entries = [self._entry(app, pool, rule, heading)]
                 else:
-                    case = words(pool.axes, named)
-                case += " (the median node)" * bool(pool.case.screened)
-                yield Row(link, metric, system, case, entries, fits)
+                    entries = list(self._by_metric(app, pool))
+                yield Row(link, metric, *_system_and_case(pool, system, named), entries, fits)
                 link, metric = None, ""
+
+
+def _system_and_case(pool: Pool, system: str, named: set[str]) -> tuple[str, str]:
+    device = device_of(pool)
+    if device.name and device.name in system:
+        system = system.replace(device.name, str(replace(device, nodes=1)))
+        named = named - {*DEVICE_AXES, "gpus_per_node"}
+    return system, words(pool.axes, named) + " (the median node)" * bool(pool.case.screened)
+
+
+def _without_results(catalogue: Catalogue) -> Iterator[Row]:
+    """An app that gave the last campaign nothing must not just be absent."""
+    name = catalogue.foremost[0]
+    current = catalogue.campaigns[name].results.current
+    runs = [run for run in current if not (run.case.is_ceiling or run.case.profiler)]
+    fine = {run.case.app for run in runs if run.status in (Status.OK, Status.PENDING)}
+    lost = Counter(run.case.app for run in runs if run.case.app not in fine)
+    for app, number in list(lost.items())[:_MOST_APPS]:
+        text = f"No result from {count(number, 'run')}"
+        system = name if catalogue.has_several else ""
+        yield Row(Link(app, "#failures"), "", system, "", [], False, text)
 
 
 def make_matrix(catalogue: Catalogue, comparisons: Sequence[Comparison]) -> Matrix:
@@ -204,10 +238,17 @@ def make_matrix(catalogue: Catalogue, comparisons: Sequence[Comparison]) -> Matr
     by_app = [list(builder.rows(app)) for app in builder.apps]
     by_app.sort(key=lambda own: not any(row.has_precisions for row in own))
     rows = [row for own in by_app for row in own]
-    caption = (
-        "Each app's best case, beside the same in other precisions. Medians; "
-        "\N{PLUS-MINUS SIGN} is half the width of the 95% interval."
+    spreads = {entry.spread[:1] for row in rows for entry in row.entries if entry}
+    sentences = {
+        "Each app's best case, beside the same in other precisions.": bool(builder.precisions),
+        "Each app's best case.": bool(rows) and not builder.precisions,
+        "Medians; \N{PLUS-MINUS SIGN} is half the width of the 95% interval.": any(spreads),
+        "A wide one is given whole.": "(" in spreads,
+        "Changes are in speed, from geometric means.": bool(comparisons),
+        "The apps' own sections have more systems and cases.": builder.is_partial,
+    }
+    return Matrix(
+        {name: colour_of(name) for name in builder.precisions},
+        [*rows, *_without_results(catalogue)],
+        " ".join(sentence for sentence, applies in sentences.items() if applies),
     )
-    caption += " Changes are those of geometric means." * bool(comparisons)
-    caption += " The apps' own sections have more systems and cases." * builder.is_partial
-    return Matrix({name: colour_of(name) for name in builder.precisions}, rows, caption)

@@ -28,6 +28,12 @@ _SCALING = Note(
     "Strong scaling keeps the whole problem the same, and weak scaling the part of each.",
     "Scaling.",
 )
+_ENERGY = Note(
+    "Work per joule is an app's rate in its timed part, over the mean power. Prices and rated "
+    "powers are those of whole nodes or GPUs, however few cores a run keeps busy. The energy and "
+    "cost of a whole run include its start and set-up.",
+    "Energy and cost.",
+)
 _IMPORTS = Note(
     "They are what someone's log says: benchsweep checked neither their answers nor their "
     "placement. Logs of the same case and version count as repeats. A peak is the best moment of a "
@@ -48,6 +54,7 @@ def method_section(catalogue: Catalogue) -> Section:
         _INTERVALS,
         *[_LIMITS] * any(share.of_ceiling or share.of_datasheet for share in shares),
         *[_SCALING] * any(each.series for each in catalogue.campaigns.values()),
+        *[_ENERGY] * bool(catalogue.energies or catalogue.costs),
         *[_IMPORTS] * any(map(is_imported, catalogue.campaign_of)),
         _LINKS,
     ]

@@ -13,7 +13,7 @@ from benchsweep.report.drawing.frame import Style
 from benchsweep.report.drawing.palette import BAD
 from benchsweep.report.drawing.scales import Axis
 from benchsweep.report.drawing.xy import REFERENCE, Curve, Plot, Point
-from benchsweep.report.labels import words
+from benchsweep.report.labels import in_full
 
 _MOST_RANKINGS, _MOST_NAMED, _MOST_POINTS, _MOST_SLOW, _OTHERS = 12, 8, 200, 100, 5
 _MOST_INTERVALS, _LINE_HEIGHT = 40, 13
@@ -21,8 +21,7 @@ _TONES = {"failed": "bad", "slow": "bad", "untested": "warn", "ok": "good"}
 
 
 def _name(ranking: Ranking) -> str:
-    axes = ranking.standings[0].pool.axes
-    case = words(axes, axes.keys() - {"screened", "site", "toolchain"})
+    case = in_full(ranking.standings[0].pool.axes, "screened", "toolchain")
     return f"{title(ranking.rule)} of {case}"
 
 
@@ -52,7 +51,7 @@ def _figure(catalogue: Catalogue, campaign: str, ranking: Ranking) -> Figure:
             hosts[float(place)] = host = compress_hosts(each.pool.case.screened)
             points[each.is_slow].append(_point(catalogue, ranking, each, place, host))
     curves = [
-        Curve("within the spread", points[False], Style()),
+        Curve("within the spread" if points[True] else "", points[False], Style()),
         Curve("slow", points[True], Style(BAD, "down")),
     ]
     ticks = hosts if len(hosts) <= _MOST_NAMED else None
@@ -62,13 +61,15 @@ def _figure(catalogue: Catalogue, campaign: str, ranking: Ranking) -> Figure:
         Axis("Speed relative to the median", from_zero=False, percent=True, include=(0.95, 1.05)),
     )
     plot.level(1, REFERENCE)
+    has_intervals = any(point.low for curve in curves for point in curve.points)
     taken = 1e9
     for point in points[True] if ticks is None else []:
         if taken - (height := plot.at(point.x, point.y)[1]) > _LINE_HEIGHT:
             plot.name(point.x, point.y, hosts[point.x], BAD)
             taken = height
     name = f"{title(ranking.rule)} of {standings[0].pool.case.app}, by node"
-    return Figure(catalogue.within(campaign, name), f"{_name(ranking)}.", plot.draw())
+    caption = f"{_name(ranking)}. Medians" + ", with 95% intervals" * has_intervals + "."
+    return Figure(catalogue.within(campaign, name), caption, plot.draw())
 
 
 def _rows(catalogue: Catalogue, campaign: str, ranking: Ranking) -> Iterator[list[Cell]]:
@@ -79,8 +80,7 @@ def _rows(catalogue: Catalogue, campaign: str, ranking: Ranking) -> Iterator[lis
             Cell(compress_hosts(each.pool.case.screened)),
             Cell(verdict, tone=_TONES[verdict]),
             Cell(f"{each.relative:.1%}", each.relative),
-            marks.median_cell(sample),
-            Cell(sample.unit),
+            replace(marks.median_cell(sample), note=sample.unit),
             Cell(note=catalogue.within(campaign, _name(ranking))),
             catalogue.logs(each.pool.runs),
         ]
@@ -103,7 +103,7 @@ def nodes_section(catalogue: Catalogue) -> Section:
     shown = rankings[:_MOST_RANKINGS]
     blocks += gallery([_figure(catalogue, *pair) for pair in shown], shown=4)
     if rows := [row for pair in shown for row in _rows(catalogue, *pair)]:
-        columns = ["Nodes", "Verdict", "Of the median node", "Median", "Unit", "Test", "Logs"]
+        columns = ["Nodes", "Verdict", "Of the median node", "Median", "Test", "Logs"]
         caption = first_of(len(shown), len(rankings), "tests", "nodes.csv") or "nodes.csv has all."
         blocks.append(Table("The slowest nodes", columns, rows, caption))
     return Section("nodes", "Nodes", "Each node ran the same case on its own.", blocks)

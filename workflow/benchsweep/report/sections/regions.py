@@ -8,15 +8,16 @@ from benchsweep.analysis.summary import Pool
 from benchsweep.common.text import figure
 from benchsweep.report import marks
 from benchsweep.report.blocks import Cell, Figure, Fold, Table, first_of
-from benchsweep.report.cases import AppCases
+from benchsweep.report.cases import AppCases, percent
 from benchsweep.report.catalogue import Catalogue
 from benchsweep.report.drawing.frame import Style
 from benchsweep.report.drawing.palette import OTHER_REGIONS, REGIONS
-from benchsweep.report.drawing.rows import Row, stacks
+from benchsweep.report.drawing.rows import Row, bars, stacks
 from benchsweep.report.drawing.scales import Axis, spans
 
 _MOST_CASES, _MOST_TABULATED, _MOST_REGIONS = 16, 12, 12
-_MOST_NAMED = 7
+_MOST_NAMED, _MOST_ALONE = 7, 6
+_VISIBLE, _UNEXPLAINED = 0.005, 0.25  # as shares of a case
 _REST = "all others"
 
 
@@ -29,8 +30,15 @@ class _Kind:
     caption: str
 
 
+_TIME = _Kind(
+    "region_exclusive",
+    "Where the time goes",
+    "Exclusive time",
+    "s",
+    "The mean over ranks. Set-up and checks count too, where they have regions.",
+)
 _KINDS = (
-    _Kind("region_exclusive", "Where the time goes", "Exclusive time", "s", "The mean over ranks."),
+    _TIME,
     _Kind(
         "region_memory",
         "Memory by region",
@@ -60,15 +68,39 @@ def _colours(
         total = sum(parts.values())
         for region, size in parts.items():
             weight[region] += size / total
-    named = sorted(weight, key=lambda region: -weight[region])[:_MOST_NAMED]
+    visible = (region for region in weight if weight[region] >= _VISIBLE)
+    named = sorted(visible, key=lambda region: -weight[region])[:_MOST_NAMED]
     kept = {region: earlier[region] for region in named if region in earlier}
     unused_first = sorted(REGIONS, key=lambda colour: colour in earlier.values())
     free = (colour for colour in unused_first if colour not in kept.values())
     return {region: kept.get(region) or next(free) for region in named}
 
 
+def _largest(
+    catalogue: Catalogue,
+    app: AppCases,
+    pool: Pool,
+    sizes: Mapping[str, float],
+    colours: Mapping[str, str],
+) -> Figure:
+    """For a case of which the shared plot names too little."""
+    total, rows = sum(sizes.values()), []
+    for region, size in list(sizes.items())[:_MOST_REGIONS]:
+        ends = (pool.samples.get((f"{_TIME.metric}_{end}", region)) for end in ("min", "max"))
+        low, high = (end.estimate.median if end else None for end in ends)
+        style, link = Style(colours.get(region, OTHER_REGIONS)), catalogue.case_link(pool)
+        text, hint = percent(size / total), f"{region}\n{figure(size)} s"
+        rows.append(Row(region, size, text, style, low, high, hint=hint, link=link))
+    return Figure(
+        f"Largest regions of {app.labels[pool]}",
+        "The mean over ranks, with a line from the least rank to the greatest.",
+        bars(rows, Axis("Exclusive time (s)", include=tuple(row.high or 0 for row in rows))),
+    )
+
+
 def figures(catalogue: Catalogue, app: AppCases) -> Iterator[Figure]:
     colours: dict[str, str] = {}
+    alone: list[Figure] = []
     for kind in _KINDS:
         cases = _averages(app, kind)
         drawn = dict(list(cases.items())[:_MOST_CASES])
@@ -93,13 +125,21 @@ def figures(catalogue: Catalogue, app: AppCases) -> Iterator[Figure]:
                     heading=catalogue.heading(pool),
                 )
             )
-        has_rest = any(row.parts[-1][0] == _REST for row in rows)
+        rests = [dict(row.parts).get(_REST, 0) / row.value for row in rows]
         axis = Axis(f"{kind.quantity} ({'share' if in_shares else kind.unit})", percent=in_shares)
         yield Figure(
             kind.title,
             kind.caption + first_of(len(drawn), len(cases), "cases", "summary.csv"),
-            stacks(rows, axis, colours | ({_REST: OTHER_REGIONS} if has_rest else {})),
+            stacks(
+                rows, axis, colours | ({_REST: OTHER_REGIONS} if max(rests) >= _VISIBLE else {})
+            ),
         )
+        if kind is _TIME:
+            vague = [pool for pool, rest in zip(drawn, rests, strict=True) if rest > _UNEXPLAINED]
+            alone += (
+                _largest(catalogue, app, pool, drawn[pool], colours) for pool in vague[:_MOST_ALONE]
+            )
+    yield from alone
 
 
 def _table(catalogue: Catalogue, app: AppCases, kind: _Kind) -> Table:

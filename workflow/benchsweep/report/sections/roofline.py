@@ -12,7 +12,7 @@ from benchsweep.report.drawing.palette import INK, MUTED, NEUTRAL, RULE, colour_
 from benchsweep.report.drawing.scales import Axis
 from benchsweep.report.drawing.shapes import MARKERS, Drawing
 from benchsweep.report.drawing.xy import Curve, Plot, Point
-from benchsweep.report.labels import words
+from benchsweep.report.labels import in_full
 
 _ROOF, _CACHE = Style(INK, "", (), width=1.6), Style(RULE, "", (4, 3), width=1)
 _LABEL_HEIGHT = 15
@@ -22,7 +22,7 @@ def _point(catalogue: Catalogue, share: Share) -> Point:
     pool, rate = share.pool, share.achieved.gflop_s or 0
     estimate = pool.main(share.metric).estimate
     low, high = (end and end * rate / estimate.median for end in (estimate.low, estimate.high))
-    hint = f"{words(pool.axes, set(pool.axes) - {'site'})}\n{figure(rate)} GFLOP/s, "
+    hint = f"{in_full(pool.axes)}\n{figure(rate)} GFLOP/s, "
     hint += f"{percent(share.of_ceiling)} of the {share.bound} ceiling"
     return Point(share.flops_per_byte or 0, rate, low, high, hint, catalogue.case_link(pool))
 

@@ -35,9 +35,10 @@ def _scoped(app: AppCases) -> dict[MetricRule, _Parts]:
 
 
 def _rows(catalogue: Catalogue, app: AppCases, parts: _Parts) -> Iterator[Row]:
+    order = list(dict.fromkeys(scope for samples in parts.values() for scope in samples))
     for pool, samples in parts.items():
         largest = sorted(samples, key=lambda scope: -samples[scope].estimate.median)[:_MOST_SCOPES]
-        for scope in largest if len(largest) < len(samples) else samples:
+        for scope in largest if len(largest) < len(samples) else sorted(samples, key=order.index):
             estimate, label = samples[scope].estimate, f"{app.labels[pool]}: {scope}"
             yield Row(
                 label if len(app.labels) > 1 else scope,
@@ -75,7 +76,7 @@ def figures(catalogue: Catalogue, app: AppCases) -> Iterator[Figure]:
         is_cut = len(drawn) < len(parts) or any(len(s) > _MOST_SCOPES for s in drawn.values())
         yield Figure(
             f"{title(rule)}, part by part",
-            marks.direction(rule) + "The table below has more." * is_cut,
+            marks.direction(rule) + "The table of parts below has more." * is_cut,
             bars(list(_rows(catalogue, app, drawn)), Axis(heading(rule, unit))),
         )
 

@@ -7,16 +7,16 @@ from dataclasses import replace
 from benchsweep.analysis.summary import Pool
 from benchsweep.campaign.cases import MetricRule
 from benchsweep.report import marks
-from benchsweep.report.blocks import Figure, first_of
+from benchsweep.report.blocks import Figure, Fold, first_of, gallery
 from benchsweep.report.cases import ERROR, AppCases, merit, title
 from benchsweep.report.catalogue import Catalogue
 from benchsweep.report.drawing import rows
 from benchsweep.report.drawing.frame import Style
 from benchsweep.report.drawing.palette import NEUTRAL, RULE, colour_of, precision_order
-from benchsweep.report.drawing.scales import Axis, spans
+from benchsweep.report.drawing.scales import Axis, spans, wants_log
 from benchsweep.report.drawing.shapes import MARKERS
 from benchsweep.report.drawing.xy import Curve, Plot
-from benchsweep.report.labels import WHERE, setting, tell_apart
+from benchsweep.report.labels import WHERE, is_imported, setting, tell_apart
 
 _MOST_HEADLINES, _MOST_RANKED, _MOST_ERRORS = 6, 150, 16
 
@@ -26,10 +26,12 @@ def _bars(
 ) -> Iterator[Figure]:
     bars = [marks.bar(catalogue, pool, app.labels[pool], rule) for pool in pools]
     values = [bar.value for bar in bars]
-    axis = Axis(app.heading(rule), log=spans(values, 100) and min(values) > 0)
+    axis = Axis(app.heading(rule), log=wants_log(values, 100))
     caption = "Medians with 95% intervals; each dot is a repeat, and opens its log."
     if not any(bar.repeats for bar in bars):
         caption = "One run each, so there are no intervals."
+    if rule.better == "lower" and all(map(is_imported, pools)) and pools[1:]:
+        caption += " Logs may be of different problems, whose times do not compare."
     for i, half in enumerate(rows.halves(bars, axis)):
         name = title(rule) + ", continued" * i
         yield Figure(name, "" if i else marks.direction(rule) + caption, rows.bars(*half))
@@ -50,7 +52,7 @@ def _ranked(catalogue: Catalogue, app: AppCases, rule: MetricRule, pools: list[P
         for name in sorted(points, key=precision_order)
     ]
     values = [pool.median(rule.name) for pool in pools]
-    y = Axis(app.heading(rule), log=spans(values, 30) and min(values) > 0)
+    y = Axis(app.heading(rule), log=wants_log(values, 30))
     spaced = f" {drawn} evenly spaced cases are drawn." * (drawn < len(ordered))
     return Figure(
         f"{title(rule)} of {len(pools):,} cases, in order",
@@ -90,14 +92,29 @@ def _errors(catalogue: Catalogue, app: AppCases, error: MetricRule) -> Iterator[
     )
 
 
-def _trade(catalogue: Catalogue, app: AppCases, rule: MetricRule) -> Iterator[Figure]:
-    error = next((each for each in app.checks if each.name == ERROR), app.checks[0])
+def _trade_offs(
+    catalogue: Catalogue, app: AppCases, rule: MetricRule, error: MetricRule
+) -> list[list[Pool]]:
+    """Cases that differ only in precision. More nodes give the same errors, and no new lesson."""
     by_setting = defaultdict(list)
     for pool in app.measuring(rule):
         if pool.sample(error.name) and not pool.case.screened:
             place = (catalogue.campaign_of[pool], *map(pool.axes.get, WHERE))
             by_setting[place, setting(pool, "precision")].append(pool)
-    groups = [g for g in by_setting.values() if len({pool.case.precision for pool in g}) > 1]
+    by_errors = defaultdict(list)
+    for (place, _), group in by_setting.items():
+        errors = {pool.case.precision: f"{pool.median(error.name):.2e}" for pool in group}
+        if len(errors) > 1:
+            by_errors[place, *group[0].case.params.items(), *errors.items()].append(group)
+    return [
+        max(alike, key=lambda group: max(merit(pool, rule) for pool in group))
+        for alike in by_errors.values()
+    ]
+
+
+def _trade(catalogue: Catalogue, app: AppCases, rule: MetricRule) -> Iterator[Figure]:
+    error = next((each for each in app.checks if each.name == ERROR), app.checks[0])
+    groups = _trade_offs(catalogue, app, rule, error)
     drawn = groups[: len(MARKERS)]
     if not drawn or rule == error:
         return
@@ -112,7 +129,8 @@ def _trade(catalogue: Catalogue, app: AppCases, rule: MetricRule) -> Iterator[Fi
         for pool in group
     ]
     errors = [pool.median(error.name) for pool in pools]
-    x = Axis(app.heading(error), log=spans(errors, 30))
+    room = (0.95 * min(errors), 1.05 * max(errors))  # So that a trifle does not fill the axis.
+    x = Axis(app.heading(error), log=spans(errors, 30), from_zero=False, include=room)
     plot = Plot(curves, x, Axis(app.heading(rule)))
     for group in drawn:
         path = sorted((pool.median(error.name), pool.median(rule.name)) for pool in group)
@@ -121,7 +139,7 @@ def _trade(catalogue: Catalogue, app: AppCases, rule: MetricRule) -> Iterator[Fi
     shapes = [(label, Style(NEUTRAL, shape)) for label, shape in zip(labels, MARKERS, strict=False)]
     yield Figure(
         f"{title(rule)} against {title(error).lower()}, by precision",
-        f"{shared}. A line joins cases that differ only in precision.".lstrip(". ")
+        marks.caption(shared, "A line joins cases that differ only in precision.")
         + " An error of 0 is drawn at the left edge." * (x.log and min(errors) <= 0)
         + first_of(len(drawn), len(groups), "settings", "summary.csv"),
         plot.draw([*marks.precision_keys(pools), *shapes]),
@@ -138,5 +156,8 @@ def figures(catalogue: Catalogue, app: AppCases) -> Iterator[Figure]:
             yield from _bars(catalogue, app, rule, pools)
     if app.headlines and app.checks:
         yield from _trade(catalogue, app, app.headlines[0])
-    for error in app.checks[:2]:
-        yield from _errors(catalogue, app, error)
+
+
+def checks(catalogue: Catalogue, app: AppCases) -> Iterator[Fold]:
+    if found := [each for error in app.checks[:2] for each in _errors(catalogue, app, error)]:
+        yield Fold("Errors against their tolerances", list(gallery(found)))

@@ -16,7 +16,6 @@ from benchsweep.report.drawing.scales import Axis, spans
 from benchsweep.report.drawing.shapes import fitted
 from benchsweep.report.drawing.xy import REFERENCE, Curve, Plot, Point
 from benchsweep.report.labels import tell_apart
-from benchsweep.report.sections.changes import change_cell, percent_change
 
 _MOST_ROWS, _MOST_PLOTS, _MOST_LINES = 200, 24, 12
 _DODGE = 0.035  # between the lines at one campaign, so that their intervals stay apart
@@ -33,7 +32,9 @@ def _curve_points(catalogue: Catalogue, base: Pool, line: _Line, shift: float) -
     yield Point(0, 1, hint="the baseline", link=catalogue.case_link(base))
     for place, change in line.items():
         ratio = change.ratio
-        hint = f"{catalogue.label(change.new)}\n{percent_change(ratio.value)}, {ratio.verdict}"
+        hint = (
+            f"{catalogue.label(change.new)}\n{marks.percent_change(ratio.value)}, {ratio.verdict}"
+        )
         hint += f"\n{interval_text(ratio)}"
         yield Point(
             place + shift, ratio.value, ratio.low, ratio.high, hint, catalogue.case_link(change.new)
@@ -62,12 +63,13 @@ def _figures(
         ]
         is_log = spans((point.y for curve in curves for point in curve.points), 4)
         reach = (max(0.1, 1 - 3 * tolerance), 1 + 3 * tolerance)
-        y = Axis("Relative to the baseline", is_log, False, percent=True, include=reach)
+        y = Axis("Speed relative to the baseline", is_log, False, percent=True, include=reach)
         plot = Plot(curves, x, y)
         plot.band(1 - tolerance, 1 + tolerance)
         plot.level(1, REFERENCE)
-        caption = f"{shared}. Higher is better; the band is the tolerance.{chosen}".lstrip(". ")
-        yield Figure(f"{bases[0].case.app}: {title(rule)}", caption, plot.draw())
+        caption = marks.caption(shared, f"Higher is better; the band is the tolerance.{chosen}")
+        name = f"{bases[0].case.app}: {title(rule)}" + ", inverted" * (rule.better == "lower")
+        yield Figure(name, caption, plot.draw())
 
 
 def trend_section(catalogue: Catalogue, comparisons: Sequence[Comparison]) -> Section:
@@ -91,10 +93,11 @@ def trend_section(catalogue: Catalogue, comparisons: Sequence[Comparison]) -> Se
                     case,
                     Cell(title(rule), note=first.unit),
                     marks.number(first.ratio.base),
-                    *(change_cell(change) if change else Cell() for change in later),
+                    *(marks.change_cell(change) if change else Cell() for change in later),
                 ]
             )
-    caption = f"The first {_MOST_ROWS} of {len(rows):,}." * (len(rows) > _MOST_ROWS)
+    caption = "The baseline's geometric mean, and each change from it; + is better, for a time too."
+    caption += f" The first {_MOST_ROWS} of {len(rows):,}." * (len(rows) > _MOST_ROWS)
     table = Table(
         "By campaign", ["Case", "Metric", *catalogue.campaigns], rows[:_MOST_ROWS], caption
     )
