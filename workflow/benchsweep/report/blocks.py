@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from benchsweep.report.drawing.shapes import Drawing
 
-_WIDEST, _SWATCH = 32, 2
+_WIDEST, _SWATCH = 32, 2  # characters
+_LONG = 30  # rows
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,10 @@ class Table:
     def numeric(self) -> set[int]:
         return {i for i in self.filled if any(row[i].value is not None for row in self.rows)}
 
+    @property
+    def is_long(self) -> bool:
+        return len(self.rows) > _LONG
+
     def width(self, column: int) -> int:
         """In characters: what a column needs, so that its longest cell takes few lines."""
         cells = (row[column] for row in self.rows)
@@ -87,6 +92,13 @@ class Fold:
     blocks: Sequence["Block"]
     is_open: bool = False
     badge: str = ""
+
+    @property
+    def is_bulky(self) -> bool:
+        """Printing leaves it folded, or pages of figures would bury the plots."""
+        is_all_tables = all(isinstance(each, Table) for each in self.blocks)
+        rows = sum(len(each.rows) for each in self.blocks if isinstance(each, Table))
+        return is_all_tables and rows > _LONG
 
 
 Block = Table | Gallery | Note | Excerpt | Fold

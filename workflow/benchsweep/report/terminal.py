@@ -1,37 +1,61 @@
 """The summary that ends a campaign."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 
 from rich import box
 from rich.table import Column, Table
 
 from benchsweep.analysis.assessment import Assessment
 from benchsweep.analysis.findings import Finding
+from benchsweep.analysis.limits import Share
 from benchsweep.analysis.summary import Pool
 from benchsweep.common.ranges import compress_hosts
 from benchsweep.report.cases import AppCases, cases_by_app, interval, median, percent, share_columns
 from benchsweep.report.console import console, print_failures, printable
 
-_MOST_ROWS = 40
+_MOST_ROWS, _WIDEST_LABEL, _GAP = 40, 38, 3
 _MOST_OF_A_KIND = {"missed-threshold": 5, "slow-node": 5}  # These fail a campaign; else one.
 
 
-def _table(app: AppCases, shares: dict[str, dict[Pool, float]]) -> Table:
-    headlines, checks = app.headlines[:3], app.checks
-    headings = ["n", *(h for rule in headlines for h in (app.heading(rule), "95% interval"))]
-    headings += [*shares, *map(app.heading, checks)]
-    table = Table(
-        "Case",
-        *(Column(printable(heading), justify="right") for heading in headings),
-        box=box.SIMPLE_HEAD,
-    )
-    for pool, label in list(app.labels.items())[:_MOST_ROWS]:
-        samples = [pool.sample(rule.name) for rule in headlines]
-        cells = [cell for sample in samples for cell in (median(sample), interval(sample))]
-        cells += (percent(column.get(pool)) for column in shares.values())
-        cells += (median(pool.sample(rule.name)) for rule in checks)
-        table.add_row(printable(label), str(len(pool.runs)), *cells)
+@dataclass(frozen=True)
+class _Column:
+    heading: str
+    cells: list[str]
+    need: int  # On a narrow terminal the least needed go, since a number must never be cut.
+
+    @property
+    def width(self) -> int:
+        return max(map(len, [*self.heading.split(), *self.cells]))
+
+
+def _columns(app: AppCases, pools: list[Pool], shares: Mapping[Pool, Share]) -> Iterator[_Column]:
+    yield _Column("n", [str(len(pool.runs)) for pool in pools], 4)
+    for i, rule in enumerate(app.headlines[:3]):
+        samples = [pool.sample(rule.name) for pool in pools]
+        yield _Column(app.heading(rule), list(map(median, samples)), 3 if i else 5)
+        yield _Column("95% interval", list(map(interval, samples)), 1 if i else 3)
+    for name, known in share_columns(app, shares).items():
+        yield _Column(name, [percent(known.get(pool)) for pool in pools], 2)
+    for rule in app.checks:
+        yield _Column(app.heading(rule), [median(pool.sample(rule.name)) for pool in pools], 0)
+
+
+def _table(app: AppCases, shares: Mapping[Pool, Share], width: int) -> Table:
+    pools = list(app.labels)[:_MOST_ROWS]
+    labels = [printable(app.labels[pool]) for pool in pools]
+    columns = [each for each in _columns(app, pools, shares) if any(each.cells)]
+    room = width - _GAP - min(_WIDEST_LABEL, max(map(len, ["Case", *labels])))
+    while columns[2:] and sum(each.width + _GAP for each in columns) > room:
+        columns.pop(min(reversed(range(len(columns))), key=lambda i: columns[i].need))
+    is_roomy = sum(max(c.width, len(c.heading)) + _GAP for c in columns) <= room
+    table = Table(Column("Case", overflow="fold"), box=box.SIMPLE_HEAD, pad_edge=False)
+    for each in columns:
+        own = max(each.width, len(each.heading) * is_roomy)
+        table.add_column(printable(each.heading), justify="right", overflow="fold", width=own)
+    for row in zip(labels, *(each.cells for each in columns), strict=True):
+        table.add_row(*row)
     if len(app.labels) > _MOST_ROWS:
         table.add_row(f"and {len(app.labels) - _MOST_ROWS:,} more in summary.csv")
     return table
@@ -52,8 +76,9 @@ def print_summary(assessment: Assessment) -> None:
     out = console()
     out.print()
     for app in cases_by_app([pool for pool in assessment.asked_pools if pool.is_current]):
-        out.print(printable(f"{app.app}: {app.common}"), style="bold", soft_wrap=True)
-        out.print(_table(app, share_columns(app, assessment.shares)))
+        name = ": ".join(filter(None, [app.app, app.common]))
+        out.print(printable(name), style="bold", soft_wrap=True)
+        out.print(_table(app, assessment.shares, out.width))
     print_failures(assessment.results)
     for line in _finding_lines(assessment.findings):
         out.print(printable(line), soft_wrap=True)

@@ -25,7 +25,7 @@ def _widest_first(assessment: Assessment) -> list[Ceilings]:
 def _ceilings_table(catalogue: Catalogue) -> Iterator[Table]:
     found = (each for a in catalogue.campaigns.values() for each in a.ceilings.values())
     levels = sorted({level for each in found for level in each.bandwidths} | {MEMORY})
-    rows = []
+    rows, sheets = [], set()
     for name, assessment in catalogue.campaigns.items():
         for each in _widest_first(assessment):
             values = [*map(each.bandwidths.get, levels), *map(each.peaks.get, PEAKS)]
@@ -34,7 +34,9 @@ def _ceilings_table(catalogue: Catalogue) -> Iterator[Table]:
         for partition, sheet in assessment.results.declaration.datasheets.items():
             for prefix, what in (("", "data sheet"), ("gpu_", "data sheet of one GPU")):
                 keys = [*("bandwidth" * (level == MEMORY) for level in levels), *PEAKS]
-                if any(values := [sheet.get(prefix + key) for key in keys]):
+                values = [sheet.get(prefix + key) for key in keys]
+                if any(values) and (partition, what, *values) not in sheets:
+                    sheets.add((partition, what, *values))
                     place = Cell(catalogue.within(name, f"{partition}, {what}"))
                     rows.append([place, *map(marks.number, values), Cell()])
     columns = [f"{level[0].upper()}{level[1:]} (GB/s)" for level in levels]

@@ -97,7 +97,7 @@ for (const figure of document.querySelectorAll("figure")) {
 
 let folded = [];
 addEventListener("beforeprint", () => {
-  folded = [...document.querySelectorAll("details:not([open])")];
+  folded = [...document.querySelectorAll("details:not([open], .bulky)")];
   for (const each of folded) each.open = true;
 });
 addEventListener("afterprint", () => {
