@@ -1,4 +1,4 @@
-"""Debian's LAMMPS, really run through the workflow."""
+"""Debian's LAMMPS, found by a module and really run through the workflow."""
 
 import shutil
 from pathlib import Path
@@ -11,8 +11,12 @@ from support import COPPER, need
 @pytest.fixture
 def site(workspace):
     need(shutil.which("lmp") and COPPER.exists(), "needs lammps and lammps-data")
-    prefix = str(Path(shutil.which("lmp")).parents[1])
-    workspace.site(oversubscribe=True, toolchains={"site": {"provides": {"lammps": prefix}}})
+    need(Path("/usr/share/modules").exists(), "needs Environment Modules")
+    prefix = Path(shutil.which("lmp")).parents[1]
+    module = workspace.write("modules/lammps/1", f"#%Module\nsetenv LAMMPS_ROOT {prefix}\n")
+    workspace.env["MODULEPATH"] = str(module.parents[1])
+    toolchain = {"modules": "lammps/1", "provides": {"lammps": "$LAMMPS_ROOT"}}
+    workspace.site(oversubscribe=True, toolchains={"site": toolchain})
     return workspace
 
 
@@ -33,7 +37,7 @@ def test_both_cases_run_on_two_ranks_and_scale(site):
         lammps(size=8) | {"scaling": "weak", "weak_per": "rank"},
     )
     site.benchsweep("run")
-    assert values(site, "atoms") == [864, 864, 864, 4000]  # 10^3 cells are nearest to twice 8^3.
+    assert values(site, "atoms") == [864, 864, 864, 2 * 4 * 8**3]
     builds = values(site, "neighbour_builds")
     assert (builds[0], builds[2]) == (2, 8)
     assert all(0 < drift < 0.005 for drift in values(site, "drift"))

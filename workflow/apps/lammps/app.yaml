@@ -11,7 +11,7 @@ build:
   - bash build.sh {suffix} {precision} {backend}
 run: >-
   bash run.sh prefix/bin/{program} {suffix} {precision} {threads} {gpus_per_node}
-  {potential} {table} {skin} {rebuild}
+  {potential} {table} {skin} {rebuild} {copies}
 executable: prefix/bin/{program}
 templates: in.crystal
 parallel: mpi-first
