@@ -116,6 +116,14 @@ def test_jobs_keep_within_the_partitions_time_limit(cluster_workspace):
     assert all(10 * len(b.items) < b.allocation.time_limit_min <= 60 for b in batches)
 
 
+def test_repeats_that_need_two_jobs_get_three_with_every_case_in_each(cluster_workspace):
+    cluster_workspace.campaign(
+        {"app": "toy", "params": {"size": [1, 2]}}, repeats=5, time_limit="10m"
+    )
+    found = [[item.repeat for item in b.items] for b in run_batches(cluster_workspace.plan())]
+    assert found == [[1, 1, 4, 4], [2, 2, 5, 5], [3, 3]]
+
+
 def test_a_run_longer_than_any_job_is_refused(cluster_workspace):
     cluster_workspace.campaign("toy", time_limit="2h")
     with pytest.raises(InputError, match="lower its time_limit"):

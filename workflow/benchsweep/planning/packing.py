@@ -1,4 +1,4 @@
-"""Builds and runs, packed into as few jobs as the partitions' time limits allow."""
+"""Builds and runs, packed into few jobs, within the partitions' time limits."""
 
 import itertools
 import math
@@ -161,6 +161,18 @@ class Packer:
                 f"'{case.partition}' allows jobs of {duration(longest_s)}; lower its time_limit",
             )
 
+    def _run_jobs(self, items: Sequence[Item]) -> list[tuple[list[Item], int]]:
+        """Jobs are the sample of a case's interval, and two are too few, so two become three."""
+        partition = self.cases[items[0].case].partition
+        jobs = list(self._jobs(interleaved(items), partition))
+        repeats = sorted({item.repeat for item in items})
+        is_spread = all(self.cases[item.case].allocations > 1 for item in items)
+        if len(jobs) != 2 or len(repeats) < 3 or is_spread:
+            return jobs
+        turn = {repeat: i % 3 for i, repeat in enumerate(repeats)}
+        thirds = ([item for item in items if turn[item.repeat] == i] for i in range(3))
+        return [job for third in thirds for job in self._jobs(interleaved(third), partition)]
+
     def _run_batches(self, items: Sequence[Item], makers: dict[str, str]) -> Iterator[Batch]:
         groups: dict[tuple[object, ...], list[Item]] = defaultdict(list)
         for item in items:
@@ -169,7 +181,7 @@ class Packer:
             share = (item.repeat - 1) % case.allocations
             groups[(share, *place) if self._on_cluster else (share,)].append(item)
         for group in groups.values():
-            for job, minutes in self._jobs(interleaved(group), self.cases[group[0].case].partition):
+            for job, minutes in self._run_jobs(group):
                 cases = {item.case: self.cases[item.case] for item in job}
                 for case in cases.values():
                     self._check_time_limit(case)
