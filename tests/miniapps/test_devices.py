@@ -162,7 +162,14 @@ NVML = """
 extern "C" {
 int nvmlInit_v2() { return 0; }
 int nvmlSystemGetDriverVersion(char* text, unsigned) { return !std::strcpy(text, "555.42"); }
-int nvmlDeviceGetHandleByUUID(const char* uuid, void**) { return std::strncmp(uuid, "GPU-", 4); }
+int nvmlDeviceGetHandleByUUID(const char* uuid, void** gpu) {
+  *gpu = strdup(uuid);
+  return std::strncmp(uuid, "GPU-", 4);
+}
+int nvmlDeviceGetClockInfo(const char* gpu, int kind, unsigned* mhz) {
+  *mhz = gpu[4] == '0' ? 1980 : 1410;
+  return kind != 1;
+}
 int nvmlDeviceGetTotalEnergyConsumption(void*, unsigned long long* millijoules) {
   static int readings = 0;
   *millijoules = readings++ ? 1007000 : 1000000;
@@ -172,18 +179,32 @@ int nvmlDeviceGetTotalEnergyConsumption(void*, unsigned long long* millijoules) 
 """
 
 
-def test_nvml_gives_the_driver_and_the_energy_of_each_gpu_once(built, tmp_path):
-    library = ["g++", "-shared", "-fPIC", "-xc++", "-", "-o", tmp_path / "libnvidia-ml.so.1"]
+def run_with_nvml(folder, *command, **options):
+    """With ever more steps, until it is long enough for NVML."""
+    library = ["g++", "-shared", "-fPIC", "-xc++", "-", "-o", folder / "libnvidia-ml.so.1"]
     subprocess.run(library, input=NVML, text=True, check=True)
-    program = built("md", "mixed", "emulated")
-    for steps in (2**power for power in range(5, 20)):  # until it is long enough for NVML
-        done = launch(program, "--size", 6, "--steps", steps, ranks=3, EMULATED_GPUS="2",
-                      LD_LIBRARY_PATH=str(tmp_path))  # fmt: skip
-        if ("energy", "NVML") in (found := metrics(done)):
+    for power in range(7, 20):
+        done = launch(*command, "--steps", 2**power, LD_LIBRARY_PATH=str(folder), **options)
+        assert done.returncode == 0, done.stdout + done.stderr
+        if ("energy", "NVML") in metrics(done):
             break
-    assert found["energy", "NVML"] == 2 * 7
+    return done
+
+
+def test_nvml_gives_the_driver_the_lowest_clock_and_the_energy_of_each_gpu_once(built, tmp_path):
+    program = built("md", "mixed", "emulated")
+    done = run_with_nvml(tmp_path, program, "--size", 6, ranks=3, EMULATED_GPUS="2")
+    found = metrics(done)
+    assert found["energy", "NVML"] == pytest.approx(2 * 7)
+    assert found["gpu_clock", None] == 1410
     assert found["power", "NVML"] == pytest.approx(
         14 / found["region_inclusive_max", "steps"], 0.05
     )
     wanted = {"driver": "555.42", "device_uuid": "GPU-0, GPU-1", "gpus_shared": "yes"}
     assert labels(done).items() >= wanted.items()
+
+
+def test_episodes_too_short_for_nvml_share_the_energy_of_their_span(built, tmp_path):
+    found = metrics(run_with_nvml(tmp_path, built("lbm", "fp16c", "emulated"), "--size", 40))
+    assert found["region_calls", "steps"] > 1
+    assert 0 < found["energy", "NVML"] < 7

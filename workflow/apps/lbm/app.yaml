@@ -40,3 +40,5 @@ metrics:
   copy_share: {title: Share of copy, unit: "%", better: higher, origin: modelled}
   energy: {title: Energy, unit: J, better: lower}
   power: {title: Power, unit: W, better: lower}
+  gpu_clock: {title: GPU clock, unit: MHz}
+  regions_share: {title: In timed regions, unit: "%"}

@@ -45,3 +45,5 @@ metrics:
   error: {title: Error, better: lower}
   energy: {title: Energy, unit: J, better: lower}
   power: {title: Power, unit: W, better: lower}
+  gpu_clock: {title: GPU clock, unit: MHz}
+  regions_share: {title: In timed regions, unit: "%"}

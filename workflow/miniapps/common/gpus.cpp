@@ -21,6 +21,11 @@ bool call_nvml(const char* name, Arguments... arguments) {
   return function && reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) == 0;
 }
 
+void* nvml_handle() {
+  void* gpu = nullptr;
+  return call_nvml("nvmlDeviceGetHandleByUUID", device::facts().uuid.c_str(), &gpu) ? gpu : nullptr;
+}
+
 std::string joined(const std::set<std::string>& texts) {
   std::string all;
   for (const std::string& text : texts) all += (all.empty() ? "" : ", ") + text;
@@ -58,15 +63,19 @@ Counters gpu_energy_counters(const World& world) {
   const auto owners = world.share(std::vector{std::hash<std::string>{}(uuid)});
   const auto own = owners.begin() + world.rank();
   if (std::find(owners.begin(), own, *own) != own) return {};
-  void* gpu = nullptr;
-  const bool is_known = call_nvml("nvmlDeviceGetHandleByUUID", uuid.c_str(), &gpu);
-  const auto read_joules = [=] {
+  const auto read_joules = [gpu = nvml_handle()] {
     unsigned long long millijoules;
-    const bool is_read =
-        is_known && call_nvml("nvmlDeviceGetTotalEnergyConsumption", gpu, &millijoules);
+    const bool is_read = gpu && call_nvml("nvmlDeviceGetTotalEnergyConsumption", gpu, &millijoules);
     return is_read ? millijoules / 1e3 : NAN;
   };
   return {{read_joules, NAN}};
+}
+
+double gpu_clock_mhz() {
+  constexpr int sm_clock = 1;  // NVML_CLOCK_SM
+  void* const gpu = nvml_handle();
+  unsigned mhz;
+  return gpu && call_nvml("nvmlDeviceGetClockInfo", gpu, sm_clock, &mhz) ? mhz : 0;
 }
 
 }  // namespace bench
@@ -75,5 +84,6 @@ Counters gpu_energy_counters(const World& world) {
 
 void bench::select_gpu(const World&, const Output&) {}
 bench::Counters bench::gpu_energy_counters(const World&) { return {}; }
+double bench::gpu_clock_mhz() { return 0; }
 
 #endif

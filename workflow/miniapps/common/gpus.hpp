@@ -1,5 +1,5 @@
-// Which GPU a rank has, and what NVML says of it. A build for the CPU has none. Both are
-// collective.
+// Which GPU a rank has, and what NVML says of it. A build for the CPU has none. Those that
+// take the world are collective.
 #pragma once
 
 #include "common/energy.hpp"
@@ -12,5 +12,8 @@ void select_gpu(const World& world, const Output& output);
 
 // The counter of this rank's GPU, unless a lower rank has the same GPU.
 Counters gpu_energy_counters(const World& world);
+
+// The clock of its multiprocessors at this moment, or 0 if that is not known.
+double gpu_clock_mhz();
 
 }  // namespace bench

@@ -2,6 +2,7 @@
 // with all ranks and GPUs at rest at both ends, and its energy. It is also the region "steps".
 #pragma once
 
+#include <cmath>
 #include <functional>
 
 #include "common/energy.hpp"
@@ -14,16 +15,18 @@ class TimedPart {
  public:
   TimedPart(const World& world, Regions& regions);
 
-  void run(const std::function<void()>& work);
+  void run(const std::function<void()>& work, bool is_last = true);
   double seconds() const { return world_.max(seconds_); }
-  // Prints how much of the time lies in regions, and the energy from each source that all have.
+  // Prints how much of the time lies in regions, the slowest GPU's clock as the part ended, and the
+  // energy from each source that all ranks have.
   void print(const Output& output);
 
  private:
   const World& world_;
   Regions& regions_;
   EnergyMeter rapl_, nvml_;
-  double seconds_ = 0;
+  double seconds_ = 0, gpu_clock_mhz_ = 0;
+  double first_start_s_ = NAN, span_s_ = 0;  // The span has the gaps between stretches too.
 };
 
 }  // namespace bench

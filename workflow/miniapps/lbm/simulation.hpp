@@ -57,7 +57,8 @@ double run_checked(Lattice& lattice, const World& world, const Decomposition& de
     regions.time("initialise", [&] { lattice.impose(flow); });
     regions.time("warm_up",
                  [&] { advance(lattice, decomposition, flow.viscosity, before, untimed, fault); });
-    timed_part.run([&] { advance(lattice, decomposition, flow.viscosity, timed, regions, fault); });
+    timed_part.run([&] { advance(lattice, decomposition, flow.viscosity, timed, regions, fault); },
+                   episodes == 1);
     regions.time("check", [&] {
       const double deviation = world.max(lattice.largest_deviation(flow, before + timed));
       error = std::max(error, flow.error(deviation, before + timed));
