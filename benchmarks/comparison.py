@@ -15,6 +15,7 @@ from benchsweep.analysis.comparison import DEFAULT_TOLERANCE
 from benchsweep.analysis.ratios import Contrast, Observation, Ratio, Side, Verdict, find_ratios
 
 LOSS = 0.1
+UNEQUAL = (0.02, 0.005, 0.01, 0.04, 0.08)
 
 
 def bell(generator: random.Random) -> float:
@@ -57,19 +58,24 @@ SCENARIOS = {
     "2% noise": Scenario(),
     "Skewed": Scenario(shape=delays),
     "One run in 20 stalls": Scenario(shape=stalls),
-    "Noise from 0.5% to 8%, by case": Scenario(noise=(0.02, 0.005, 0.01, 0.04, 0.08)),
-    "Skewed, from 0.5% to 8%": Scenario(shape=delays, noise=(0.02, 0.005, 0.01, 0.04, 0.08)),
+    "Noise from 0.5% to 8%, by case": Scenario(noise=UNEQUAL),
+    "Skewed, from 0.5% to 8%": Scenario(shape=delays, noise=UNEQUAL),
+    "Skewed, from 1% to 4%": Scenario(shape=delays, noise=(0.02, 0.01, 0.04)),
     "One case with 10% noise": Scenario(noise=(0.02,) * 49 + (0.1,)),
     "New side 3 times as noisy, 3 repeats against 9": Scenario(repeats=(9, 3), new_noise_factor=3),
+    "Skewed, from 0.5% to 8%, new side 3 times that": Scenario(
+        shape=delays, noise=UNEQUAL, new_noise_factor=3
+    ),
     "1 case": Scenario(cases=1),
     "5 cases, skewed, from 1% to 4%": Scenario(cases=5, shape=delays, noise=(0.02, 0.01, 0.04)),
     "Luck 1%": Scenario(luck=0.01),
     "Luck 2%, ignored": Scenario(luck=0.02, stated=0),
     "Luck 2%": Scenario(luck=0.02),
-    "Luck 2%, stated": Scenario(luck=0.02, stated=0.02),
     "Luck 2%, 5 cases": Scenario(cases=5, luck=0.02),
+    "Luck 2%, 15 cases": Scenario(cases=15, luck=0.02),
     "Luck 2% for all cases at once": Scenario(luck=0.02, luck_is_shared=True),
-    "Luck 2% for all cases at once, stated": Scenario(luck=0.02, luck_is_shared=True, stated=0.02),
+    "Luck 4%": Scenario(luck=0.04),
+    "Luck 4%, stated": Scenario(luck=0.04, stated=0.04),
     "Luck 2%, 2 allocations": Scenario(luck=0.02, allocations=2),
     "Luck 2%, 5 allocations": Scenario(luck=0.02, allocations=5),
     "Luck 2% for all cases at once, 5 allocations": Scenario(

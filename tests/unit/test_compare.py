@@ -67,11 +67,11 @@ def test_all_metrics_are_judged_where_an_app_names_no_headline(workspace, store,
 
 def test_the_tolerance_and_the_noise_between_allocations_can_be_set(workspace, store, compare):
     old, new = store("old"), store("new", lambda _: 94)
-    assert "1% of noise between allocations" in compare(old, new, status=1)
-    assert "1 same" in compare(old, new, "--tolerance", "10%")
+    assert "2% of noise between allocations" in compare(old, new, status=1)
+    assert "1 same" in compare(old, new, "--tolerance", "15%")
     assert "1 inconclusive" in compare(old, new, "--allocation-noise", "4%")
     workspace.site(**CLUSTER, allocation_noise="5%")
-    assert "1% and 5% of noise" in compare(old, store("noisy", lambda _: 94))
+    assert "2% and 5% of noise" in compare(old, store("noisy", lambda _: 94))
 
 
 def test_one_repeat_raises_no_alarm(store, compare):

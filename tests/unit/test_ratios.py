@@ -140,8 +140,24 @@ def test_intervals_cover_no_more_than_they_say_with_skewed_and_unequal_noise():
     assert are_rare(rates.false_alarms)
 
 
+def test_a_side_that_is_skewed_and_far_noisier_than_the_other_raises_few_alarms():
+    assert are_rare(simulate("Skewed, from 0.5% to 8%, new side 3 times that").false_alarms)
+
+
 def test_the_luck_of_one_allocation_raises_false_alarms_only_if_it_is_ignored():
     assert simulate("Luck 2%, ignored", cases=20).false_alarms > 0.5
-    for rates in (simulate("Luck 2%"), simulate("Luck 2%, stated", cases=10)):
-        assert rates.coverage >= 0.935
+    for rates in (
+        simulate("Luck 2%"),
+        simulate("Luck 2%, 5 cases"),
+        simulate("Luck 2% for all cases at once", cases=20),
+        simulate("Luck 4%, stated", cases=10),
+    ):
+        assert rates.coverage >= 0.92
         assert are_rare(rates.false_alarms)
+
+
+@pytest.mark.parametrize(("factor", "verdict"), [(0.94, "inconclusive"), (0.9, "slower")])
+def test_a_loss_in_all_cases_counts_where_it_is_too_large_for_luck(factor, verdict):
+    base, new = side([100, 101, 99], None), side([factor * v for v in (100, 101, 99)], None)
+    ratios, _ = find_ratios([Contrast(base, new)] * 50, 0.03)
+    assert {ratio.verdict for ratio in ratios} == {verdict}

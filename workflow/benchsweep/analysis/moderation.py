@@ -5,10 +5,11 @@ scaled inverse chi-squared distribution, fitted to the logarithms of the observe
 they differ beyond chance, the less weight it gets.
 """
 
+import functools
 import math
 import statistics
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 _FEWEST_CASES = 4
 # A variance this unlikely under the fit is not like the others, and is left as it is.
@@ -23,6 +24,9 @@ class Variance:
     degrees: float  # of freedom
 
 
+Pair = Sequence[Variance]  # of one case, on the two sides
+
+
 def variance_of(sample: Sequence[float]) -> Variance:
     if min(sample) == max(sample):
         return Variance(0, len(sample) - 1)
@@ -31,11 +35,21 @@ def variance_of(sample: Sequence[float]) -> Variance:
     return Variance(squares / (len(sample) - 1), len(sample) - 1)
 
 
+@functools.lru_cache(maxsize=64)
 def _log_bias(degrees: float) -> float:
     """The mean of the logarithm of a sample variance, less the logarithm of the true one."""
     from scipy.special import digamma
 
     return float(digamma(degrees / 2)) - math.log(degrees / 2)
+
+
+def _log_of(variance: Variance) -> float:
+    return math.log(variance.value) - _log_bias(variance.degrees)
+
+
+def _joined(a: Variance, b: Variance) -> Variance:
+    degrees = a.degrees + b.degrees
+    return Variance((a.value * a.degrees + b.value * b.degrees) / degrees, degrees)
 
 
 def _log_scatter(degrees: float) -> float:
@@ -49,7 +63,7 @@ def _fit(variances: Sequence[Variance]) -> Variance | None:
     usable = [each for each in variances if each.value > 0]
     if len(usable) < _FEWEST_CASES:
         return None
-    logs = [math.log(each.value) - _log_bias(each.degrees) for each in usable]
+    logs = list(map(_log_of, usable))
     excess = variance_of(logs).value - statistics.fmean(_log_scatter(v.degrees) for v in usable)
     # A few cases can look alike by chance, so their number limits the weight.
     low, high = 0.01, len(usable) / 2
@@ -68,8 +82,31 @@ def moderate(variances: Sequence[Variance]) -> list[Variance]:
     def blend(own: Variance) -> Variance:
         if fdtrc(own.degrees, prior.degrees, own.value / prior.value) < _UNLIKELY:
             return own
-        degrees = own.degrees + prior.degrees
-        mean = (own.value * own.degrees + prior.value * prior.degrees) / degrees
-        return Variance(mean if prior.degrees >= _ALIKE else max(mean, own.value), degrees)
+        both = _joined(own, prior)
+        return both if prior.degrees >= _ALIKE else replace(both, value=max(both.value, own.value))
 
     return [blend(each) for each in variances]
+
+
+def hold_against_other_side(seen: Sequence[Pair], moderated: Sequence[Pair]) -> Sequence[Pair]:
+    """Skewed repeats often understate their spread, but seldom on both sides of a case at once.
+
+    So both are pooled, as if one side were noisier by the same factor in all cases, and the
+    moderated variances are raised to that where they are less. None that is seen may be 0.
+    """
+    if len(seen) < _FEWEST_CASES:
+        return moderated
+    factor = math.exp(statistics.fmean(_log_of(b) - _log_of(a) for a, b in seen))
+    pooled = moderate([_joined(a, replace(b, value=b.value / factor)) for a, b in seen])
+
+    def held(sample: Pair, own: Pair, both: Variance) -> Pair:
+        sizes = [each.degrees + 1 for each in sample]
+        parts = [each.value / size for each, size in zip(own, sizes, strict=True)]
+        scale = max(1, both.value * (1 / sizes[0] + factor / sizes[1]) / sum(parts))
+        degrees = [each.degrees for each in own]
+        if sizes[0] == sizes[1]:
+            # Student's test is robust there. Welch's formula makes these the pooled degrees.
+            degrees = [both.degrees * part / sum(parts) for part in parts]
+        return [Variance(each.value * scale, d) for each, d in zip(own, degrees, strict=True)]
+
+    return list(map(held, seen, moderated, pooled))

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from benchsweep.analysis.luck import Luck, judge_luck
-from benchsweep.analysis.moderation import Variance, moderate, variance_of
+from benchsweep.analysis.moderation import Variance, hold_against_other_side, moderate, variance_of
 from benchsweep.analysis.statistics import t_quantile
 
 _RISK = 0.05  # that one interval misses
@@ -133,15 +133,23 @@ def _terms(contrast: Contrast) -> tuple[float, list[_Term]]:
 
 
 def _moderate_terms(contrasts: Sequence[Contrast], terms: list[list[_Term]]) -> None:
-    families = defaultdict(list)
+    families, two_sided = defaultdict(list), defaultdict(list)
     for contrast, own in zip(contrasts, terms, strict=True):
         for i, term in enumerate(own):
             if term.variance:
                 key = contrast.family, term.side, term.allocations > 1
                 families[key].append((own, i, term.variance))
+        seen = [t.variance for t in own if t.is_lone and t.variance and t.variance.value]
+        if len(seen) == 2:
+            two_sided[contrast.family].append((own, seen))
     for members in families.values():
         for (own, i, _), variance in zip(members, moderate([m[2] for m in members]), strict=True):
             own[i] = replace(own[i], variance=variance)
+    for cases in two_sided.values():
+        moderated = [[term.variance for term in own if term.variance] for own, _ in cases]
+        found = hold_against_other_side([seen for _, seen in cases], moderated)
+        for (own, _), variances in zip(cases, found, strict=True):
+            own[:] = [replace(t, variance=v) for t, v in zip(own, variances, strict=True)]
 
 
 def _reach(terms: Sequence[_Term], risk: float) -> float:
