@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from benchsweep.analysis import imported
 from benchsweep.analysis.results import load_results
 from benchsweep.cli.importing import import_logs
 from benchsweep.common.errors import InputError
@@ -154,6 +155,15 @@ def test_a_lost_original_is_named_and_a_new_import_mends_it(workspace, take):
     assert (len(results.runs), "log0 is missing" in results.damage[0]) == (1, True)
     take(sample("lammps"))
     assert workspace.statuses() == ["ok", "ok"]
+
+
+def test_an_import_reads_each_log_of_the_campaign_once(take, monkeypatch):
+    read, read_runs = [], imported.read_runs
+    monkeypatch.setattr(
+        imported, "read_runs", lambda files, only: read.append(files) or read_runs(files, only)
+    )
+    assert take(sample("lammps"), sample("exastamp")) == 0
+    assert sorted(files[0].name for files in read) == ["log0", "log1"]
 
 
 def test_a_named_format_is_the_only_one_that_is_read(workspace, take, capsys):

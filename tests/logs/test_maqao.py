@@ -88,6 +88,12 @@ def test_two_summaries_in_one_file_are_two_runs(name):
     ]
 
 
+def test_a_page_that_is_copied_from_a_browser_has_tabs_between_its_cells():
+    rows = (line.strip("| ").split(" | ") for line in sample("maqao.md").splitlines())
+    (run,), (marked_down,) = parse("\n".join(map("\t".join, rows))), parse(sample("maqao.md"))
+    assert (status(run), values(run), run.labels) == ("ok", values(marked_down), marked_down.labels)
+
+
 def test_a_table_of_functions_that_lacks_much_of_the_time_is_cut_off():
     (run,) = parse("".join(sample("lprof_functions").splitlines(keepends=True)[:2]))
     assert run.gaps == ["the table of functions stops after 76% of the time"]

@@ -1,5 +1,6 @@
 """Other people's logs as runs like our own."""
 
+import functools
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -21,6 +22,7 @@ from benchsweep.store.records import Spec
 
 READINGS = {definition_of(each): each.reading for each in FORMATS.values()}
 
+_NOT_IN_AN_ID = re.compile(r"[^\w.-]+")
 _PROVENANCE = ("cpu", "device", "driver", "version", "amrex", "os", "governor", "flags", "simd")
 
 
@@ -30,6 +32,11 @@ def judge_log(parsed: Parsed) -> Judgement:
     if parsed.gaps or not parsed.values:
         return Status.INCOMPLETE, next(iter(parsed.gaps), "the log holds no metric")
     return Status.OK, ""
+
+
+@functools.lru_cache
+def _build(*versions: str | None) -> str:
+    return digest(versions)[:8] * any(versions)
 
 
 @dataclass
@@ -55,33 +62,40 @@ class Sighting:
         labels = {**self.given, **self.parsed.labels}
         place = f"{self.log_id[:8]}-{self.number}"
         case = imported_case(self.log_format, labels, self.given, f"{self.log_name} ({place})")
-        words = re.sub(r"[^\w.-]+", "-", f"{case.app} {case.precision} imported {place}")
         status, cause = judge_log(self.parsed)
-        versions = [labels.get(name) for name in self.log_format.build]
+        build = _build(*map(labels.get, self.log_format.build))
         provenance = {name: labels[name] for name in _PROVENANCE if name in labels}
         return Run(
-            words,
+            _NOT_IN_AN_ID.sub("-", f"{case.app} {case.precision} imported {place}"),
             case,
             repeat=1,
             is_current=True,
             status=status,
             cause=cause,
             spec=Spec("imported", "", case, provenance=provenance),
-            parsed=replace(self.parsed, labels=labels),
+            parsed=replace(self.parsed, labels=labels) if self.given else self.parsed,
             log=self.log,
-            source=Source(
-                self.log_name, self.log_format.name, digest(versions)[:8] * any(versions)
-            ),
+            source=Source(self.log_name, self.log_format.name, build),
         )
+
+
+@functools.cache
+def _runs_of_version(
+    files: tuple[Path, ...], only: str, *_version: tuple[int, int]
+) -> list[tuple[Format, Parsed]]:
+    """An import counts a campaign's runs before and after, and then reports them."""
+    return list(read_runs(files, only))
 
 
 def _sightings(original: Original) -> tuple[str, list[Sighting]]:
     record = original.record()
     files = original.files(record)
     only = record.log_format if record.log_format in FORMATS else ""
+    version = ((each.st_mtime_ns, each.st_size) for each in map(Path.stat, files))
+    runs = _runs_of_version(tuple(files), only, *version)
     return record.time, [
         Sighting(log_format, parsed, files[0], record.name, original.id, number, record.labels)
-        for number, (log_format, parsed) in enumerate(read_runs(files, only), 1)
+        for number, (log_format, parsed) in enumerate(runs, 1)
     ]
 
 

@@ -59,9 +59,11 @@ def _contradiction(parsed: Parsed) -> Iterator[tuple[Value, str]]:
 
 
 def doubts(parsed: Parsed) -> dict[Value, Doubt]:
+    if not (judged := [value for value in parsed.values if value.unit in _JUDGED_UNITS]):
+        return {}
     found = {
         value: Doubt("implausible-value", reason)
-        for value in parsed.values
-        if value.unit in _JUDGED_UNITS and (reason := _implausible(value, parsed))
+        for value in judged
+        if (reason := _implausible(value, parsed))
     }
     return found | {value: Doubt("inconsistent-log", why) for value, why in _contradiction(parsed)}

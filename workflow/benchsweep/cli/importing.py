@@ -9,12 +9,13 @@ from pathlib import Path
 from benchsweep.analysis.imported import judge_log, load_imported
 from benchsweep.analysis.status import Status
 from benchsweep.campaign.values import parse_name
-from benchsweep.cli.log_paths import Log, Outcome, checked_format, checked_labels, find_logs, shown
+from benchsweep.cli.log_paths import Log, Outcome, checked_format, checked_labels, find_logs
 from benchsweep.cli.report import write_reports
 from benchsweep.common.errors import InputError
 from benchsweep.common.limits import RUNS
 from benchsweep.common.text import count
 from benchsweep.parsers.any_log import read_runs
+from benchsweep.report.console import printable
 from benchsweep.store.folder import Store
 from benchsweep.store.imports import keep_original
 
@@ -33,9 +34,9 @@ def _import(
         overruled |= {k: v for k, v in parsed.labels.items() if labels.get(k, v) != v}
     keep_original(store.imports, log.path.resolve().name, log.files, only, labels)
     found = (f"{count(n, f'{name} run')} {status}" for (name, status), n in tally.items())
-    print(shown(f"{log.path}: {', '.join(found)}"))
+    print(printable(f"{log.path}: {', '.join(found)}"))
     for key, value in overruled.items():
-        print(shown(f"warning: {log.path} says {key}={value}, and that holds"), file=sys.stderr)
+        print(printable(f"warning: {log.path} says {key}={value}, and that holds"), file=sys.stderr)
     return [status for _, status in tally.elements()]
 
 

@@ -13,6 +13,7 @@ from benchsweep.common.errors import EXIT_BAD_INPUT, EXIT_FAILED, EXIT_OK, Input
 from benchsweep.parsers.any_log import UnknownFormatError
 from benchsweep.parsers.formats import FORMATS
 from benchsweep.parsers.maqao import experiment_runs
+from benchsweep.report.console import printable
 
 _KNOWN = f"the formats are {', '.join(FORMATS)}"
 _LABEL = re.compile(r"([A-Za-z][A-Za-z0-9_]*)=(.+)")
@@ -69,13 +70,6 @@ def checked_labels(pairs: Iterable[str]) -> dict[str, str]:
     return labels | {key: labels[key].lower() for key in ("precision", "backend") if key in labels}
 
 
-def shown(text: object) -> str:
-    """A log's text must not steer the terminal, nor hold what that cannot show."""
-    encoding = sys.stdout.encoding or "utf-8"
-    printable = "".join(each if each.isprintable() else "?" for each in str(text))
-    return printable.encode(encoding, "replace").decode(encoding)
-
-
 @dataclass
 class Outcome:
     """One bad file stops no other."""
@@ -91,10 +85,10 @@ class Outcome:
     def refuse(self, log: Log, error: InputError) -> None:
         is_unknown = isinstance(error, UnknownFormatError)
         if is_unknown and not log.was_named:
-            print(f"skipped: {shown(error)}", file=sys.stderr)
+            print(f"skipped: {printable(str(error))}", file=sys.stderr)
         else:
             self.has_bad_input = True
-            print(f"error: {shown(error)}" + f"; {_KNOWN}" * is_unknown, file=sys.stderr)
+            print(f"error: {printable(str(error))}" + f"; {_KNOWN}" * is_unknown, file=sys.stderr)
 
     def exit_status(self) -> int:
         if not self.runs and not self.has_bad_input:

@@ -1,5 +1,6 @@
 """benchsweep parse: print what logs say, and store nothing."""
 
+import functools
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -11,10 +12,11 @@ from benchsweep.analysis.findings import Finding, find_in_logs
 from benchsweep.analysis.imported import READINGS, Sighting
 from benchsweep.analysis.results import Results, Run
 from benchsweep.analysis.summary import pool_runs
-from benchsweep.cli.log_paths import Log, Outcome, checked_format, checked_labels, find_logs, shown
+from benchsweep.cli.log_paths import Log, Outcome, checked_format, checked_labels, find_logs
 from benchsweep.common.errors import InputError
 from benchsweep.common.text import count
 from benchsweep.parsers.any_log import read_runs
+from benchsweep.report.console import printable
 from benchsweep.store.records import Declaration
 
 _RUNS_AT_ONCE = 200  # Findings compare runs, and this bounds the memory.
@@ -37,26 +39,36 @@ def _runs(
 def _with_findings(runs: Iterator[Run]) -> Iterator[tuple[Run, list[Finding]]]:
     while some := list(islice(runs, _RUNS_AT_ONCE)):
         results = Results(Path(), Declaration("", "", "", (), READINGS), some, [], [])
-        pools = pool_runs(replace(results, runs=[run for run in some if run.case.precision]))
+        precise = [run for run in some if run.case.precision]
+        has_pairs = len({run.case.precision for run in precise}) > 1  # Only those need pools.
+        pools = pool_runs(replace(results, runs=precise)) if has_pairs else []
         found = defaultdict(list)
         for finding in find_in_logs(results, pools):
             found[finding.run_id].append(finding)
         yield from ((run, found[run.id]) for run in some)
 
 
+@functools.lru_cache(maxsize=1 << 14)
+def _metric_as_json(metric: str, unit: str, scope: str) -> str:
+    """Up to its value. A log's runs repeat these, so they are encoded only once."""
+    return json.dumps({"metric": metric, "scope": scope, "unit": unit})[:-1] + ', "value": '
+
+
 def _as_json(run: Run, findings: list[Finding]) -> str:
-    return json.dumps(
-        {
-            "file": str(run.log),
-            "format": run.source and run.source.log_format,
-            "status": run.status.value,
-            "cause": run.cause,
-            "labels": run.parsed.labels,
-            "metrics": [vars(value) for value in run.parsed.values],
-            "skips": run.parsed.skips,
-            "findings": [{"code": each.code, "message": each.message} for each in findings],
-        }
-    )
+    metrics = [
+        f"{_metric_as_json(metric, unit, scope)}{value!r}}}"
+        for metric, value, unit, scope in run.parsed.values
+    ]
+    others = {
+        "file": str(run.log),
+        "format": run.source and run.source.log_format,
+        "status": run.status,
+        "cause": run.cause,
+        "labels": run.parsed.labels,
+        "skips": run.parsed.skips,
+        "findings": [{"code": each.code, "message": each.message} for each in findings],
+    }
+    return f'{json.dumps(others)[:-1]}, "metrics": [{", ".join(metrics)}]}}'
 
 
 def _metric_lines(run: Run) -> Iterator[str]:
@@ -91,7 +103,7 @@ def _as_text(run: Run, findings: list[Finding]) -> str:
         *(f"{each.code}: {each.message}" for each in findings),
     ]
     title = f"{run.log}: {run.source and run.source.log_format}, {run.status}"
-    return "\n  ".join(map(shown, [title + f": {run.cause}" * bool(run.cause), *lines]))
+    return "\n  ".join(map(printable, [title + f": {run.cause}" * bool(run.cause), *lines]))
 
 
 def parse_logs(

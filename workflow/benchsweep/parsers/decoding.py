@@ -7,6 +7,7 @@ import io
 import lzma
 import re
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
@@ -23,7 +24,7 @@ _TIME = r"-\d\d-\d\dT[\d:.]++Z"
 _MARK = rf">|\d++(?::(?!\S)|{_TIME})|\[\d++(?:,\d++\]<std(?:out|err)>:|\](?!\S))"
 _LINE_PREFIX = re.compile(rf"\n(?:[ \t]*+(?:{_MARK})){{1,8}}+ ?")  # Indentation after it stays.
 _INNER_MARK, _INNER_TIME = re.compile(rf" ({_MARK})"), re.compile(rf" \d{{4}}{_TIME}")
-_SHORTEST_FLAT_LINE, _LONGEST_MEAN_LINE = 200, 500
+_SHORTEST_FLAT_LINE, _LONGEST_MEAN_LINE, _MOST_MARKS = 200, 500, 4
 
 
 def _unpacked(path: Path) -> Iterator[bytes]:
@@ -91,7 +92,7 @@ def _without_inner_marks(line: str) -> str:
     head = line[: 4 * _LONGEST_MEAN_LINE]
     if _INNER_TIME.search(head):
         line = _INNER_TIME.sub(" ", line)
-    for mark in dict.fromkeys(_INNER_MARK.findall(head)):
+    for mark, _ in Counter(_INNER_MARK.findall(head)).most_common(_MOST_MARKS):
         if line.count(f" {mark}") * _LONGEST_MEAN_LINE > len(line):
             line = re.sub(rf" {re.escape(mark)}(?:(?<=>:)|(?!\S))", " ", line)
     return line

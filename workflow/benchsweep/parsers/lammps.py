@@ -32,7 +32,6 @@ _ERROR = (
 )
 
 _COLUMNS = re.compile(r"Step(?:[ \t][^\n]{1,2000}\n|')")
-_SHORTEST_SUMMARY = 20
 _FIRST_YEAR_OF_WALL_TIME = 2016
 _UNENDED = "the log has no loop time for its last run, which was killed, cut off or never begun"
 
@@ -206,7 +205,7 @@ class Lammps(Scanner[_Block]):
         self.collect(self._read_summary)
 
     def _read_summary(self, body: str) -> None:
-        if len(body) > _SHORTEST_SUMMARY:
+        if body.strip("\0 \n"):
             self.run.is_whole = read_summary(self.run, body)
 
     def on_error(self, match: re.Match[str]) -> None:
@@ -261,7 +260,7 @@ FORMAT = Format(
         ("atom_steps",),
     ),
     app="lammps",
-    axes=("atoms", "steps", "block", "accelerator", "device"),
+    axes=("atoms", "steps", "block", "kind", "accelerator", "device"),
     build=("version",),
     needs=("atoms",),
 )

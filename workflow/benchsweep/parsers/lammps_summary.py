@@ -5,7 +5,7 @@ import re
 from benchsweep.parsers.scanner import FOLLOWED, REAL, WHOLE, Draft, phrase
 
 RATES = (
-    rf"Performance: (?P<simulated>{REAL}) (?P<unit>ns|tau)/day,(?: {REAL} hours/ns,)?"
+    rf"Performance: (?P<simulated>{REAL}) (?P<unit>ns|tau)/day,(?: \S+ hours/ns,)?"
     rf" (?P<steps>{REAL}) timesteps/s(?:, (?P<atom_steps>{REAL}) (?P<prefix>[kMG]?)atom-step/s)?"
 )
 _MILLIONS = {"": 1e-6, "k": 1e-3, "M": 1, "G": 1e3}

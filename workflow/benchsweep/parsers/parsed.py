@@ -3,15 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from benchsweep.parsers.decoding import text_blocks
 
 _TAIL_BYTES = 16 << 10
 
 
-@dataclass(frozen=True)
-class Value:
+class Value(NamedTuple):
     metric: str
     value: float
     unit: str = ""

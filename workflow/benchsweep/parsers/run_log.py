@@ -74,7 +74,7 @@ def _add_profile(parsed: Parsed, profile: Parsed) -> None:
     """What the app says of itself stands. MAQAO may count processes that are no ranks."""
     taken = {(each.metric, each.scope) for each in parsed.values}
     profile.values = [
-        replace(each, scope=f"{profilers.MAQAO} {each.scope}".strip())
+        each._replace(scope=f"{profilers.MAQAO} {each.scope}".strip())
         if (each.metric, each.scope) in taken
         else each
         for each in profile.values

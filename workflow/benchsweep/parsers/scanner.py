@@ -7,7 +7,7 @@ number counts only once something follows it.
 
 import functools
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import ClassVar, Generic, TypeVar
@@ -38,14 +38,10 @@ def squeezed(text: str) -> str:
     return " ".join(text.split())
 
 
-def _plain_start(pattern: str) -> str:
-    """Text that every match has at its start, or after a first bracket."""
-    return re.split(r"[^\w:;/=<#-]|.[?*{]", pattern.removeprefix("\\["))[0]
-
-
-def _first(word: str, text: str, start: int = 0) -> int:
-    """Looking for one letter is many times faster, and a long log's blocks have few kinds."""
-    return text.find(word, start) if all(map(text.__contains__, word)) else -1
+def _plain_word(pattern: str) -> str:
+    """The longest word of the plain text that every match starts with, or has after a bracket."""
+    start = re.split(r"[^\w:;/=<# -]|.[?*{]", pattern.removeprefix("\\["))[0]
+    return max(start.split(" "), key=len)
 
 
 def last_match(pattern: re.Pattern[str], word: str, text: str) -> re.Match[str] | None:
@@ -58,29 +54,31 @@ def last_match(pattern: re.Pattern[str], word: str, text: str) -> re.Match[str] 
 
 
 class Landmarks:
-    """Phrases by name. Each starts with plain text, so a block without that is skipped at once.
+    """Phrases by name. They are compiled on first use, as most campaigns have few formats.
 
-    They are compiled on first use, since most campaigns have no log of most formats.
+    Each starts with plain text, so most blocks of a long log are ruled out without the pattern:
+    by a letter that they lack, which is the fastest, or else by a word.
     """
 
     def __init__(self, **phrases: str) -> None:
         self.names = tuple(phrases)
-        self._each = [(name, _plain_start(pattern), pattern) for name, pattern in phrases.items()]
+        self._each = [(name, _plain_word(each), each) for name, each in phrases.items()]
+
+    def _possible(self, text: str) -> Iterator[tuple[str, re.Pattern[str]]]:
+        for name, word, pattern in self._each:
+            if all(map(text.__contains__, word)) and word in text:
+                yield name, phrase(pattern)
 
     def find(self, text: str, start: int) -> list[tuple[int, str, re.Match[str]]]:
         found = [
             (match.start(), name, match)
-            for name, word, pattern in self._each
-            if (first := _first(word, text, start)) >= 0
-            for match in phrase(pattern).finditer(text, max(start, first - 1))
+            for name, pattern in self._possible(text)
+            for match in pattern.finditer(text, start)
         ]
         return sorted(found, key=itemgetter(0))
 
     def occur_in(self, text: str) -> bool:
-        return any(
-            (first := _first(word, text)) >= 0 and phrase(pattern).search(text, first)
-            for _, word, pattern in self._each
-        )
+        return any(pattern.search(text) for _, pattern in self._possible(text))
 
 
 @dataclass
@@ -91,7 +89,8 @@ class Draft:
     values: dict[tuple[str, str], Value] = field(default_factory=dict)
 
     def add(self, metric: str, value: float, unit: str, scope: str = "") -> None:
-        self.values[metric, scope] = Value(metric, value, unit, scope)
+        # Value(...) would take twice as long, and this is called for every figure.
+        self.values[metric, scope] = tuple.__new__(Value, (metric, value, unit, scope))
 
     def get(self, metric: str, scope: str = "") -> float | None:
         found = self.values.get((metric, scope))

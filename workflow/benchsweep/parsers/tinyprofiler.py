@@ -42,7 +42,6 @@ class _Run(Tables):
     started: bool = False
     finalized: bool = False
     has_report: bool = False
-    has_exclusive: bool = False
     owes_pinned: bool = False
     rules_after_first_table: int | None = None
     last_table_closed: bool = False
@@ -156,10 +155,9 @@ class TinyProfiler(Scanner[_Run]):
 
     def on_times(self, match: re.Match[str]) -> None:
         kind = "exclusive" if match[1] == "Excl" else "inclusive"
-        is_first = kind == "exclusive" and not self.run.region
-        is_again = is_first and self.run.rows and self.run.has_exclusive
+        is_again = kind == "exclusive" and not self.run.region and self.run.rows
         run = self._before_report() if is_again else self._unfinished()
-        run.has_report, run.has_exclusive = True, run.has_exclusive or is_first
+        run.has_report = True
         self.collect(lambda body: self._close(body, read_times(run, kind, body)))
 
     def on_memory(self, match: re.Match[str]) -> None:

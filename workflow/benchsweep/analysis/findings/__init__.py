@@ -28,15 +28,16 @@ _ONCE_A_CASE: list[Rule] = [
 def find_in_logs(results: Results, pools: list[Pool]) -> Iterator[Finding]:
     """What needs nothing but the logs. Our own repeats would all say the same, so one speaks."""
     rules = _OF_EACH_RUN + _ONCE_A_CASE
-    found: dict[Rule, dict[str, list[Finding]]] = {rule: {} for rule in rules}
+    found: dict[Rule, list[Finding]] = {rule: [] for rule in rules}
+    spoken: set[tuple[Rule, str]] = set()
     for run in results.runs:
         evidence = Evidence(run, results.reading(run.case))
         for rule in rules:
-            speaks_for = run.id if run.source or rule in _OF_EACH_RUN else run.case.digest
-            if speaks_for not in found[rule] and (messages := list(rule(evidence))):
-                code = rule.__name__.replace("_", "-")
-                found[rule][speaks_for] = [Finding(run.id, code, each) for each in messages]
-    yield from (each for by_run in found.values() for some in by_run.values() for each in some)
+            for message in () if spoken and (rule, run.case.digest) in spoken else rule(evidence):
+                found[rule].append(Finding(run.id, rule.__name__.replace("_", "-"), message))
+                if not run.source and rule in _ONCE_A_CASE:
+                    spoken.add((rule, run.case.digest))
+    yield from (each for some in found.values() for each in some)
     yield from precision_no_gain(pools)
 
 

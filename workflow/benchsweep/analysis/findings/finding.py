@@ -1,7 +1,7 @@
 """A finding, and what a rule about one run looks at."""
 
-import functools
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from benchsweep.analysis.run import Run
@@ -15,23 +15,21 @@ class Finding:
     message: str
 
 
-@dataclass(frozen=True)
+_NO_VALUES: Mapping[str, float] = {}
+
+
 class Evidence:
-    run: Run
-    reading: Reading
+    def __init__(self, run: Run, reading: Reading) -> None:
+        self.run, self.reading = run, reading
+        self._by_metric: dict[str, dict[str, float]] = defaultdict(dict)
+        for metric, value, _, scope in run.parsed.values:
+            self._by_metric[metric][scope] = value
 
-    @functools.cached_property
-    def _by_metric(self) -> dict[str, dict[str, float]]:
-        found: dict[str, dict[str, float]] = {}
-        for each in self.run.parsed.values:
-            found.setdefault(each.metric, {})[each.scope] = each.value
-        return found
-
-    def scopes(self, metric: str) -> dict[str, float]:
-        return self._by_metric.get(metric, {})
+    def scopes(self, metric: str) -> Mapping[str, float]:
+        return self._by_metric.get(metric, _NO_VALUES)
 
     def value(self, metric: str, scope: str = "") -> float | None:
-        return self.scopes(metric).get(scope)
+        return self._by_metric.get(metric, _NO_VALUES).get(scope)
 
     def label(self, name: str) -> str:
         """What the log says, or else the case."""

@@ -20,15 +20,15 @@ def setup_dominates(evidence: Evidence) -> Iterator[str]:
         return
     inclusive = evidence.scopes("region_inclusive_max") or evidence.scopes("region_inclusive_avg")
     # A routine's own share, as printed, says more than one with all that it calls.
-    for shares in (
-        evidence.scopes("region_share"),
-        {name: 100 * time_s / total_s for name, time_s in inclusive.items()},
-    ):
-        large = [(share, name) for name, share in shares.items() if share > 100 * _MOST_SETUP]
-        if setup := [each for each in large if _SETUP.search(each[1].rpartition("/")[2])]:
+    for parts, whole in ((evidence.scopes("region_share"), 100), (inclusive, total_s)):
+        if setup := [
+            (part / whole, name)
+            for name, part in parts.items()
+            if part > _MOST_SETUP * whole and _SETUP.search(name.rpartition("/")[2])
+        ]:
             share, name = max(setup)
             yield (
-                f"{name} takes {share:.2f}% of the {total_s:g} s, so the total mostly measures "
+                f"{name} takes {share:.2%} of the {total_s:g} s, so the total mostly measures "
                 "set-up. Run more steps, or compare the regions that matter instead."
             )
             return
@@ -63,9 +63,9 @@ def _losses(evidence: Evidence) -> Iterator[tuple[float, float, str]]:
         for name, most in evidence.scopes("region_exclusive_max").items():
             if mean := means.get(name):
                 yield (most - mean) / total_s, most / mean, name
+    shares = evidence.scopes("region_inclusive_share")
     for name, excess in evidence.scopes("region_imbalance_avg").items():
-        share = (evidence.value("region_inclusive_share", name) or 0) / 100
-        yield excess * share, 1 + excess, name
+        yield excess * shares.get(name, 0) / 100, 1 + excess, name
 
 
 def load_imbalance(evidence: Evidence) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""The file global_metrics.csv, and what a run shares between it and the page."""
+"""The file global_metrics.csv, and the record of a run that it and the page both fill."""
 
 import re
 from dataclasses import dataclass

@@ -58,7 +58,7 @@ class Maqao(Scanner[_Run]):
         html=r"<html\b",
         html_end=r"</html>",
         comparison=r"Metric</th>",
-        last_row=r"Profile Start\W{1,20}\w",
+        last_row=r"Profile Start\W{1,200}\w",
         next_chapter=r"Categorization \+",
         title=r"MAQAO (\d[\w.]+)(?=\s*<|\s+\S)",
         potential=rf"Potential Speedup{_NUMBER}",
@@ -134,7 +134,7 @@ class Maqao(Scanner[_Run]):
         if label == "application" and self.run.has_last_words and not self.run.form:
             self.next_run()  # A text report starts with it.
         is_in_script = self.run.form == "html" and "<td" not in match[0]
-        if not is_in_script and not text_before(match).endswith("Universal "):
+        if not is_in_script and not match.string.endswith("Universal ", 0, match.start()):
             self.run.add_label(label, html.unescape(match[1]))
 
     def on_flags(self, match: re.Match[str]) -> None:
@@ -148,7 +148,7 @@ class Maqao(Scanner[_Run]):
                 lines = body[: end.start()].splitlines()
                 self.run.add_label("flags", " ".join(line for line in lines if " -" in line))
 
-        self.collect(read_lines if match[0].rstrip().endswith(":") else read_cell)
+        self.collect(read_cell if "|" in match[0] or "<td" in match[0] else read_lines)
 
     def on_missing(self, match: re.Match[str]) -> None:
         if flag := _MISSING.search(text_before(match)[-80:]):
