@@ -43,8 +43,7 @@ class ExaStamp(Scanner[_Run]):
         threads=rf"OpenMP : ({WHOLE}) thread",
         simd=rf"SIMD : (\w+){FOLLOWED}",
         gpus=rf"GPUs? : ({WHOLE}){FOLLOWED}",
-        cuda=rf"Cuda : v\S+ \(({WHOLE}) GPU",
-        hip=rf"HIP : v\S+ \(({WHOLE}) GPU",
+        runtime=rf": v\S{{1,20}} \(({WHOLE}) GPU",  # after Cuda or HIP
         thermo=_THERMO,
         summary=_SUMMARY,
         failure=r"FATAL ERROR(?:[\s*]|ERR:){0,200}+((?:(?!\*\*|ERR:)[^\n]){0,200})",
@@ -62,7 +61,7 @@ class ExaStamp(Scanner[_Run]):
         if int(match[1]):
             self.run.parsed.labels["backend"] = "gpu"
 
-    on_cuda = on_hip = on_gpus
+    on_runtime = on_gpus
 
     def on_failure(self, match: re.Match[str]) -> None:
         self.run.fail(f"fatal error {match[1].replace('ERR:', '')}")
