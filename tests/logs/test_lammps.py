@@ -90,6 +90,12 @@ def test_an_error_of_several_lines_that_is_pasted_alone_is_a_failed_run():
     assert run.failure == "No such style. Try another. (src/force.cpp:2)"
 
 
+def test_the_error_of_one_rank_survives_labelling_and_flattening():
+    log = LOG.partition("Loop time")[0] + "ERROR on proc 0: Divide by 0 (src/variable.cpp:7)\n"
+    (run,) = parse(PASTES["flattened"](PASTES["labelled"](log)))
+    assert run.failure == "Divide by 0 (src/variable.cpp:7)"
+
+
 @pytest.mark.parametrize(
     "rows",
     [

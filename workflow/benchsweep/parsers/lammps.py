@@ -26,8 +26,9 @@ _LOOP = (
 )
 _MEMORY = rf"Per MPI rank memory allocation \S+ = ({REAL}) \| ({REAL}) \| ({REAL}) Mbytes"
 # Its own errors end with a place in its source, unlike those of a loader or a launcher.
+# In a flattened log, the number of the rank may have gone with the prefixes of `srun --label`.
 _ERROR = (
-    r"ERROR(?: on proc \d+)?: ((?:(?!ERROR|WARNING|LAMMPS \(|ld\.so)(?s:.)){1,600}?"
+    r"ERROR(?::| on proc(?: \d+:)?) ((?:(?!ERROR|WARNING|LAMMPS \(|ld\.so)(?s:.)){1,600}?"
     r"\([^\s()]{1,200}\.(?:cpp|cu|hpp|h):\d+\))"
 )
 
