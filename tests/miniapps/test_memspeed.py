@@ -88,6 +88,8 @@ def test_a_campaign_measures_its_ceilings_and_reports_the_machine(workspace):
         if (row["scope"], row["unit"], row["threads"]) == ("memory/node", "GB/s", limit["threads"])
     )
     assert (float(limit["gb_s"]), float(limit["ceiling_gb_s"])) == (2, best)
+    codes = [row["code"] for row in workspace.table("findings")]
+    assert codes.count("narrow-vectors") == ("avx2" in Path("/proc/cpuinfo").read_text().split())
     page = (workspace.results / "report.html").read_text()
     assert all(
         part in page for part in ("Roofline", "One core, by working set", "Ceilings of one node")

@@ -110,6 +110,17 @@ def test_a_share_above_the_ceiling_is_not_clamped_and_past_noise_is_a_finding(
     assert [finding.code for finding in assessment.findings] == codes
 
 
+@pytest.mark.parametrize(("built", "codes"), [("AVX2", ["narrow-vectors"]), ("AVX-512", [])])
+def test_a_build_for_narrower_vectors_than_the_cpus_is_one_finding(workspace, built, codes):
+    declare(workspace, {"nodes": [1, 2]}, ceilings=False)
+    workspace.app("toy", "toy", parser="benchsweep")
+    labels = {"simd": built, "cpu_simd": "AVX-512"}
+    lines = [{"benchsweep": "label", "name": k, "value": v} for k, v in labels.items()]
+    log = "Rate: 1\n" + "".join(f"{json.dumps(x)}\n" for x in [*lines, {"benchsweep": "end"}])
+    findings = assess(load_results(store_runs(workspace, lambda *_: log))).findings
+    assert [finding.code for finding in findings] == codes
+
+
 @pytest.mark.parametrize(("nodes", "codes"), [(1, []), (2, ["fits-in-cache"])])
 def test_strong_scaling_into_the_cache_is_a_finding(workspace, nodes, codes):
     declare(workspace, {"nodes": nodes, "params": {"size": 200_000}})  # 1.6 MB

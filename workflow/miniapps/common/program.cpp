@@ -4,6 +4,7 @@
 
 #include "common/errors.hpp"
 #include "common/gpus.hpp"
+#include "common/instruction_set.hpp"
 #include "common/placement.hpp"
 
 namespace bench {
@@ -38,6 +39,10 @@ int run_on(World&& world, Program program, const std::vector<std::string>& argum
     output.line(program.summary);
     output.line(JsonLine("start").text("app", program.name).str());
     output.label("mpi", mpi_library());
+#ifndef BENCH_DEVICE
+    output.label("simd", simd::instruction_set(simd::register_bytes));
+    output.label("cpu_simd", simd::instruction_set(simd::cpu_register_bytes()));
+#endif
     print_placement(world, output);
     world.is_gpu_aware = options.choice("gpu_aware_mpi", {"no", "yes"}) == "yes";
     select_gpu(world, output);

@@ -7,13 +7,10 @@
 #include <type_traits>
 #include <utility>
 
+#include "common/instruction_set.hpp"
 #include "common/portable.hpp"
 
-#if defined(__AVX512F__) && !defined(__CUDACC__)
-#define BENCH_AVX512
-#endif
-#if defined(__AVX2__) && !defined(__CUDACC__)
-#define BENCH_AVX2
+#ifdef BENCH_AVX2
 // GCC 12 warns about the deliberately undefined operands inside its own intrinsics.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wuninitialized"
@@ -25,17 +22,6 @@
 #endif
 
 namespace bench::simd {
-
-#if defined(BENCH_AVX512)
-constexpr int register_bytes = 64;
-constexpr const char* instruction_set = "AVX-512";
-#elif defined(BENCH_AVX2)
-constexpr int register_bytes = 32;
-constexpr const char* instruction_set = "AVX2";
-#else
-constexpr int register_bytes = 16;
-constexpr const char* instruction_set = "portable 128-bit";
-#endif
 
 template <class T>
 constexpr int lanes = register_bytes / sizeof(T);

@@ -57,7 +57,6 @@ void run(const World& world, const Options& options, Output& output) {
   const double copy_gb_s = world.sum(lattice.copy_bandwidth()) / 1e9;
   output.metric("copy_bandwidth", copy_gb_s, "GB/s");
 #else
-  output.label("simd", simd::instruction_set);
   CpuLattice<Precision> lattice(world, decomposition);
 #endif
 

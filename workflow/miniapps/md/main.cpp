@@ -93,7 +93,6 @@ void run(const World& world, const Options& options, Output& output) {
   output.label("precision", Precision::name);
   output.label("atoms", std::to_string(Index(request.atoms())));
   output.label("decomposition", format_triple(request.unit_cells.grid));
-  if (!space::is_device) output.label("simd", simd::instruction_set);
   if (is_verlet) return run_with_lists<Verlet>(world, request, output);
   output.label("tile", std::to_string(Clusters::rows) + "x" + std::to_string(cluster_size));
   run_with_lists<Clusters>(world, request, output);

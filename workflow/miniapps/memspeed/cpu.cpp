@@ -61,7 +61,6 @@ int measure_one_core(Output& output, double sample_s, bool all, bool sweep) {
 }  // namespace
 
 int measure_machine(const World& world, Output& output, const Request& request) {
-  output.label("simd", simd::instruction_set);
   omp_set_dynamic(0);
   int wrong = 0;
   if (world.is_root() && (request.all || request.sweep)) {

@@ -66,7 +66,6 @@ void run(const World& world, const Options& options, Output& output) {
   output.label("precision", Precision::name);
   output.label("mesh", format_triple(part.global));
   output.label("decomposition", format_triple(part.grid));
-  if (!space::is_device) output.label("simd", simd::instruction_set);
 
   Phase warming, sorted, drifted;  // The sorted steps are those that follow a sort at once.
   Regions regions, untimed;

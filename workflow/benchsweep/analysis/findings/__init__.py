@@ -54,6 +54,7 @@ def find_all(
         *campaign.slow_nodes(rankings),
         *campaign.oversubscribed(ours),
         *campaign.printed_by_each_rank(ours),
+        *campaign.narrow_vectors(ours),
         *campaign.above_ceiling(shares),
         *campaign.fits_in_cache(ours, ceilings),
         *campaign.several_builds(ours),

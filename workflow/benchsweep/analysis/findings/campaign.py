@@ -93,6 +93,23 @@ def several_builds(pools: list[Pool]) -> Iterator[Finding]:
             )
 
 
+def narrow_vectors(pools: list[Pool]) -> Iterator[Finding]:
+    told = set()
+    for pool in pools:
+        case, labels = pool.case, pool.runs[0].parsed.labels
+        built, offered = labels.get("simd"), labels.get("cpu_simd")
+        if built and offered and built != offered and (case.tools.name, case.partition) not in told:
+            told.add((case.tools.name, case.partition))
+            yield Finding(
+                pool.runs[0].id,
+                "narrow-vectors",
+                f"Toolchain {case.tools.name} builds {built} code, but the CPUs of "
+                f"{case.partition} have {offered}. Its speeds, and ceilings measured with it, may "
+                "understate the machine. Unless that is meant, put -march=native or the CPU's "
+                "name in its flags.",
+            )
+
+
 def printed_by_each_rank(pools: list[Pool]) -> Iterator[Finding]:
     for pool in pools:
         run, ranks = pool.runs[0], pool.case.shape.ranks
