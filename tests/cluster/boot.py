@@ -53,7 +53,8 @@ def lay_out_files():
 
 
 def start_accounting():
-    options = "--no-defaults --user=root --datadir=/run/db --innodb-log-file-size=8M"
+    # At its start a server deletes all temporary tables in its tmpdir, another cluster's too.
+    options = "--no-defaults --user=root --datadir=/run/db --tmpdir=/run --innodb-log-file-size=8M"
     do(f"mariadb-install-db {options} --skip-test-db")
     daemon("mariadb", f"mariadbd {options} --skip-networking --socket=/run/db.socket")
     until("mariadb-admin --no-defaults --socket=/run/db.socket ping")
