@@ -1,6 +1,9 @@
 description: WarpX on a uniform thermal plasma, with its current filter on
 package: {name: warpx, parallel: openmp} # conda-forge's build has no MPI.
-build: bash check_build.sh prefix/bin/{program} {mpi}
+sources: ../require_program.sh
+build:
+  - bash require_program.sh prefix/bin/{program}
+  - bash require_mpi.sh prefix/bin/{program} {mpi}
 # WarpX aborts unless its two synchronisation options agree.
 run: >-
   prefix/bin/{program} inputs my_constants.cells={size} my_constants.per_cell={ppc}
