@@ -117,6 +117,8 @@ struct SimdKernels {
               return push + tile.both_slopes * density_push;
             });
           });
+    } else if constexpr (sizeof(Total) > sizeof(Real) && !std::is_same_v<Kind, Verlet>) {
+      forces_in_two_passes(lists, potential, force);
     } else {
       space::for_each(lists.groups(), [=](Index group) BENCH_INLINED {
         sum_forces(lists, group, force, [&](const Tile<Real>& tile) BENCH_INLINED {
@@ -127,6 +129,29 @@ struct SimdKernels {
   }
 
  private:
+  // With widened sums, a tile is too long a chain for many to overlap, and needs more registers
+  // than AVX2 has. So a group's pushes are found first, and summed in a loop of their own.
+  template <class Kind, class Real, class Potential, class Total>
+  static void forces_in_two_passes(const Lists<Kind, Real> lists, const Potential potential,
+                                   Total* force) {
+#pragma omp parallel firstprivate(lists, potential, force)
+    {
+      const space::Buffer<Lanes<Real>> pushes(lists.capacity);
+#pragma omp for schedule(static)
+      for (Index group = 0; group < lists.groups(); ++group) {
+        Lanes<Real>* push = pushes.data();
+        for_each_tile(lists, group, [&](const Tile<Real>& tile) BENCH_INLINED {
+          *push++ = potential.pair(tile.r2).push;
+        });
+        push = pushes.data();
+        ForceSums<Kind, Real, Total> sums;
+        for_each_tile(lists, group,
+                      [&](const Tile<Real>& tile) BENCH_INLINED { sums.add(*push++, tile); });
+        store_forces(sums, lists, group, force);
+      }
+    }
+  }
+
   template <class Kind, class Real, class Total, class Push>
   BENCH_INLINE static void sum_forces(const Lists<Kind, Real>& lists, Index group, Total* force,
                                       Push push_in) {
@@ -139,6 +164,12 @@ struct SimdKernels {
       last = tile;
     });
     sums.add(push, last);
+    store_forces(sums, lists, group, force);
+  }
+
+  template <class Kind, class Real, class Total>
+  BENCH_INLINE static void store_forces(const ForceSums<Kind, Real, Total>& sums,
+                                        const Lists<Kind, Real>& lists, Index group, Total* force) {
     const Index first = group * Kind::rows;
     BENCH_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
