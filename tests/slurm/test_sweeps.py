@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import PROGRAMS, need, note
+from support import PROGRAMS, need, note, wait_for
 
 MPI_HELLO = r"""
     #include <mpi.h>
@@ -154,7 +154,7 @@ def test_a_build_job_gets_the_conda_environment_of_its_package(workspace):
     assert workspace.statuses() == ["ok"]
 
 
-def test_a_detected_site_runs_and_its_jobs_keep_within_slurms_time_limit(workspace):
+def test_a_detected_site_runs_and_its_jobs_keep_within_slurms_time_limit(workspace, cluster):
     workspace.benchsweep("site", "detect", "-o", "config/sites/found.yaml")
     site = (workspace.root / "config/sites/found.yaml").read_text()
     assert "cores_per_node: 8" in site
@@ -163,7 +163,10 @@ def test_a_detected_site_runs_and_its_jobs_keep_within_slurms_time_limit(workspa
     workspace.app("toy", "echo Rate: 1")
     workspace.campaign({"app": "toy", "layout": "1x1"}, site="found", repeats=3, time_limit="25m")
     workspace.benchsweep("run")
-    assert len({row["job_id"] for row in workspace.table("runs")}) == 2
+    jobs = {row["job_id"] for row in workspace.table("runs")}
+    assert len(jobs) == 3  # The partition's hour holds two repeats, and two jobs become three.
+    limits = f"sacct -nPX -o TimelimitRaw -j {','.join(jobs)}"
+    wait_for(lambda: cluster.ask(limits).split() == ["26"] * 3)
 
 
 @pytest.mark.parametrize(
