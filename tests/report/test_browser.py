@@ -6,6 +6,10 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from benchsweep.report.drawing.frame import Style
+from benchsweep.report.drawing.rows import Row, bars
+from benchsweep.report.drawing.scales import Axis
+from benchsweep.report.drawing.svg import as_svg
 from benchsweep.store.records import Outcome, Record
 from support import Workspace, need
 from synthetic import EXITED, store_runs
@@ -174,14 +178,26 @@ def test_a_phone_without_scripts_gets_all_of_it_and_no_dead_control(visit):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
-def test_no_text_leaves_its_plot(visit):
-    outside = """[...document.querySelectorAll('svg text')].filter(text => {
+def texts_outside_their_plots(page):
+    return page.evaluate("""[...document.querySelectorAll('svg text')].filter(text => {
         const inner = text.getBoundingClientRect();
         const outer = text.closest('svg').getBoundingClientRect();
         return inner.left < outer.left - 1 || inner.right > outer.right + 1
             || inner.top < outer.top - 1 || inner.bottom > outer.bottom + 1;
-    }).map(text => text.textContent)"""
-    assert visit().evaluate(outside) == []
+    }).map(text => text.textContent)""")
+
+
+def test_no_text_leaves_its_plot(visit):
+    assert texts_outside_their_plots(visit()) == []
+
+
+def test_a_long_label_fits_in_a_font_wider_than_arial(visit):
+    row = Row("fp32, 1x1, weak per rank, size 128", 312.7, "312.7", Style())
+    svg = as_svg(bars([row], Axis("Speed")), "Speed", linked=False)
+    page = visit()
+    page.set_content("<style>svg { font-family: 'DejaVu Sans' }</style>" + svg)
+    assert row.label in page.locator("svg text").all_text_contents()
+    assert texts_outside_their_plots(page) == []
 
 
 def test_print_opens_what_is_folded_and_drops_the_controls(visit):

@@ -72,4 +72,6 @@ def as_svg(drawing: Drawing, title: str, *, linked: bool) -> str:
         fill="none",
         font_family=",".join([*shapes.FONTS, "sans-serif"]),
         font_size=shapes.FONT_SIZE,
+        # A wider stand-in font shrinks until its digits are as wide as Arial's.
+        style="font-size-adjust:ch-width 0.556",
     )
